@@ -1,0 +1,46 @@
+#include "base/threads.h"
+
+#include <algorithm>
+#include <chrono>
+#include <future>
+#include <vector>
+
+namespace skipvec {
+
+double Tasks::share_taken() const {
+  return std::min(1.0, static_cast<double>(next_.load(std::memory_order_relaxed)) / static_cast<double>(count_));
+}
+
+void Crew::run(uint64_t task_count, const std::function<void(Tasks&, unsigned)>& work) const {
+  Tasks tasks(task_count);
+  const auto work_or_stop_all = [&](unsigned thread) {
+    try {
+      work(tasks, thread);
+    } catch (...) {
+      tasks.stop();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> workers;  // a future from std::async joins its thread when destroyed
+  try {
+    for (unsigned thread = 0; thread < std::min<uint64_t>(threads, task_count); ++thread) {
+      workers.push_back(std::async(std::launch::async, work_or_stop_all, thread));
+    }
+    for (auto& worker : workers) {
+      while (worker.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) poll(tasks.share_taken());
+      worker.get();
+    }
+  } catch (...) {
+    tasks.stop();
+    throw;
+  }
+  poll(1);
+}
+
+void Crew::for_each(uint64_t task_count, const std::function<void(uint64_t)>& work) const {
+  run(task_count, [&](Tasks& tasks, unsigned /*thread*/) {
+    for (uint64_t task = 0; tasks.take(task);) work(task);
+  });
+}
+
+}  // namespace skipvec

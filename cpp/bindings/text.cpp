@@ -1,0 +1,144 @@
+#include <pybind11/native_enum.h>
+
+#include "bindings/conversions.h"
+#include "simd/kernels.h"
+
+namespace skipvec {
+namespace {
+
+using py::literals::operator""_a;
+
+// Looks words up, or adds them if `grow` is set, and appends their ids.
+void append_ids(const Tokens& tokens, Vocabulary& vocabulary, bool grow, Buffer<uint32_t>& ids) {
+  ids.resize(ids.size() + tokens.count);
+  uint32_t* out = ids.data() + (ids.size() - tokens.count);
+  if (grow) {
+    vocabulary.add(tokens, out);
+  } else {
+    vocabulary.find(tokens, out);
+  }
+}
+
+Respell respell_with(py::function function) {
+  // Shared, so that the engine may copy it without the GIL.
+  return [shared = std::make_shared<py::function>(std::move(function))](const std::vector<std::string_view>& tokens) {
+    const py::gil_scoped_acquire lock;
+    std::vector<std::string> spellings;
+    spellings.reserve(tokens.size());
+    for (const std::string_view token : tokens) spellings.push_back(to_utf8((*shared)(to_str(token))));
+    return spellings;
+  };
+}
+
+py::list sentences(Tokenizer& tokenizer, const py::buffer& text) {
+  py::list words;
+  const Boundaries boundaries = tokenizer.split(bytes_of(text.request()), Layout::kMarked, [&](const Tokens& tokens) {
+    for (size_t i = 0; i < tokens.count; ++i) words.append(to_str(tokens[i]));
+  });
+  py::list result;
+  int64_t start = 0;
+  for (const int64_t end : boundaries.sentence_ends) {
+    if (end > start) result.append(py::reinterpret_steal<py::list>(PyList_GetSlice(words.ptr(), start, end)));
+    start = end;
+  }
+  return result;
+}
+
+py::tuple encode_text(Tokenizer& tokenizer, const py::buffer& text, Layout layout, Vocabulary& vocabulary, bool grow) {
+  const py::buffer_info buffer = text.request();
+  const auto bytes = bytes_of(buffer);
+  return to_arrays(unlocked([&] {
+    EncodedText encoded;
+    encoded.ids.reserve(bytes.size() / 4);
+    encoded.boundaries =
+        tokenizer.split(bytes, layout, [&](const Tokens& tokens) { append_ids(tokens, vocabulary, grow, encoded.ids); });
+    return encoded;
+  }));
+}
+
+// Token i is text[offsets[i] .. offsets[i + 1]), and kTokenSlack bytes follow the last.
+Array<uint32_t> encode_tokens(Vocabulary& vocabulary, const py::buffer& text, const Array<uint32_t>& offsets, bool grow) {
+  const py::buffer_info buffer = text.request();
+  const auto bytes = bytes_of(buffer);
+  const auto edges = view(offsets);
+  return to_array(unlocked([&] {
+    require(!edges.empty() && std::ranges::is_sorted(edges) && edges.back() + kTokenSlack <= bytes.size(),
+            "the tokens are out of range");
+    Buffer<uint32_t> ids;
+    append_ids({.text = bytes.data(), .starts = edges.data(), .ends = edges.data() + 1, .count = edges.size() - 1},
+               vocabulary, grow, ids);
+    return ids;
+  }));
+}
+
+void bind_vocabulary(py::module_& module) {
+  py::class_<Vocabulary>(module, "Vocabulary")
+      .def(py::init<>())
+      .def("__len__", &Vocabulary::size)
+      .def("encode_tokens", encode_tokens)
+      .def("words",
+           [](const Vocabulary& self) {
+             py::list words(self.size());
+             for (uint32_t id = 0; id < self.size(); ++id) words[id] = to_str(self.word(id));
+             return words;
+           })
+      .def("counts", [](const Vocabulary& self) { return copy_to_array(self.counts()); })
+      .def("sorted", &Vocabulary::sorted, py::call_guard<py::gil_scoped_release>())
+      .def(
+          "absorb",
+          [](Vocabulary& self, const Vocabulary& other) {
+            for (uint32_t id = 0; id < other.size(); ++id) self.add(other.word(id), other.counts()[id]);
+          },
+          py::call_guard<py::gil_scoped_release>())
+      .def("ids_of", [](const Vocabulary& self, const Vocabulary& other) {
+        return to_array(unlocked([&] {
+          Buffer<uint32_t> ids(other.size());
+          for (uint32_t id = 0; id < other.size(); ++id) ids[id] = self.find(other.word(id));
+          return ids;
+        }));
+      });
+}
+
+}  // namespace
+
+void bind_text(py::module_& module) {
+  module.attr("ABSENT") = kAbsent;
+  py::register_local_exception_translator([](std::exception_ptr error) {  // NOLINT(performance-unnecessary-value-param)
+    try {
+      std::rethrow_exception(error);
+    } catch (const InvalidUtf8& invalid) {
+      py::set_error(PyExc_UnicodeError, py::int_(invalid.offset));
+    }
+  });
+
+  py::native_enum<Layout>(module, "Layout", "enum.Enum")
+      .value("LINES", Layout::kLines)
+      .value("WHOLE", Layout::kWhole)
+      .value("MARKED", Layout::kMarked)
+      .finalize();
+
+  py::class_<Rules>(module, "Rules")
+      .def(py::init<bool, bool, bool, bool, bool>(), "whitespace"_a, "lowercase"_a, "keep_punctuation"_a,
+           "mask_numbers"_a, "split_sentences"_a)
+      .def("last_cut", [](const Rules& self, const py::buffer& text) { return self.last_cut(bytes_of(text.request())); });
+
+  bind_vocabulary(module);
+
+  py::class_<Tokenizer>(module, "Tokenizer")
+      .def(py::init([](Rules rules, py::function respell) { return Tokenizer(rules, respell_with(std::move(respell))); }))
+      .def("sentences", sentences)
+      .def("encode", encode_text);
+
+  module.def("count_lines", [](const py::buffer& text) {
+    const py::buffer_info buffer = text.request();
+    const auto bytes = bytes_of(buffer);
+    return simd::kernels().count_lines(bytes.data(), bytes.size());
+  });
+  module.def("renumber", [](const Array<uint32_t>& ids, const Array<int64_t>& sentence_ends,
+                            const Array<int64_t>& document_ends, const Array<uint32_t>& new_ids) {
+    const Runs sentences = runs_of(ids, sentence_ends);
+    return to_arrays(unlocked([&] { return renumber(sentences, view(document_ends), view(new_ids)); }));
+  });
+}
+
+}  // namespace skipvec

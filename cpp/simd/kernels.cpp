@@ -1,0 +1,32 @@
+// Compiled once for each instruction set, which SKIPVEC_LEVEL names.
+//
+// All code here is in an anonymous namespace and calls no inline function from outside it, the standard library's
+// included: the linker could otherwise give baseline callers the AVX-512 copy of such a function.
+#include "simd/kernels.h"
+
+#include "simd/gram_kernels.h"
+#include "simd/text_kernels.h"
+#include "simd/window_kernels.h"
+
+#define SKIPVEC_DEFINE_KERNELS(level) level##_kernels = kernel_table(#level)
+#define SKIPVEC_EXPAND(macro, argument) macro(argument)
+
+namespace skipvec::simd {
+namespace {
+
+constexpr Kernels kernel_table(const char* level) noexcept {
+  return {
+      .level = level,
+      .count_lines = count_lines,
+      .classify_ascii = classify_ascii,
+      .find_tokens = find_tokens,
+      .filter_grams = filter_grams,
+      .train_windows = train_windows,
+  };
+}
+
+}  // namespace
+
+const Kernels SKIPVEC_EXPAND(SKIPVEC_DEFINE_KERNELS, SKIPVEC_LEVEL);
+
+}  // namespace skipvec::simd

@@ -1,0 +1,31 @@
+#include "text/encoded.h"
+
+#include <stdexcept>
+#include <utility>
+
+namespace skipvec {
+
+EncodedText renumber(Runs sentences, std::span<const int64_t> document_ends, std::span<const uint32_t> new_ids) {
+  EncodedText result;
+  result.ids.resize(sentences.ids.size());
+  uint32_t* out = result.ids.data();
+  int64_t kept = 0;
+  size_t document = 0;
+  for (size_t sentence = 0; sentence <= sentences.ends.size(); ++sentence) {
+    const size_t end = sentences.end(sentence);
+    for (size_t at = sentences.start(sentence); at < end; ++at) {
+      if (sentences.ids[at] >= new_ids.size()) throw std::out_of_range("a word id has no new id");
+      const uint32_t id = new_ids[sentences.ids[at]];
+      out[kept] = id;
+      kept += id != kAbsent;
+    }
+    if (sentence < sentences.ends.size()) result.boundaries.end_sentence(kept);
+    for (; document < document_ends.size() && std::cmp_equal(document_ends[document], end); ++document) {
+      result.boundaries.end_document(kept);
+    }
+  }
+  result.ids.resize(kept);
+  return result;
+}
+
+}  // namespace skipvec

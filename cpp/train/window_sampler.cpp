@@ -1,0 +1,106 @@
+#include "train/window_sampler.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "simd/kernels.h"
+
+namespace skipvec {
+namespace {
+
+// Each word drawn as a negative serves this many windows while its row is in the cache. They lie too far apart to
+// share context words, so every prediction still meets independent draws from the right distribution.
+constexpr uint32_t kUsesOfANegative = 5;
+constexpr uint32_t kLongestLag = 32;
+
+}  // namespace
+
+WindowSampler::WindowSampler(const WindowModel& model)
+    : model_(model),
+      ring_size_(std::bit_ceil((2 * model.window) + 1)),
+      scratch_((2 + (model.weights.subwords.ends == nullptr ? 0 : 2 * ring_size_)) * model.weights.output.width, 0) {
+  const uint32_t uses = std::min(model.negative, kUsesOfANegative);
+  const uint32_t stride = (model.negative + uses - 1) / uses;
+  const uint32_t lag = std::min((2 * model.window) + 1, kLongestLag) * stride;
+  for (uint32_t j = 0; j < model.negative; ++j) negative_offsets_.push_back((j % uses * lag) + (j / uses));
+  negatives_.offsets = negative_offsets_.data();
+  negatives_.count = model.negative;
+  negatives_.stride = stride;
+  negatives_.fresh = size_t{uses - 1} * lag;
+}
+
+void WindowSampler::add(Runs corpus, size_t begin, size_t end, uint64_t seed) {
+  for (size_t run = corpus.run_at(begin); begin < end; ++run) {
+    const size_t stop = std::min(end, corpus.end(run));
+    add_within_run(corpus, run, begin, stop, seed);
+    begin = stop;
+  }
+}
+
+void WindowSampler::add_within_run(Runs corpus, size_t run, size_t begin, size_t end, uint64_t seed) {
+  const WordDistribution& distribution = *model_.distribution;
+  const uint32_t window = model_.window;
+  uint32_t* kept_words = at_least(kept_words_, end - begin);
+  uint32_t* kept_reaches = at_least(kept_reaches_, end - begin);
+  uint32_t centres = 0;
+  for (size_t position = begin; position < end; ++position) {
+    const uint64_t bits = random_at(seed, position);
+    kept_words[centres] = corpus.ids[position];
+    kept_reaches[centres] = 1 + scale_down(bits >> 32, window);
+    centres += distribution.keeps(corpus.ids[position], bits);
+  }
+  if (centres == 0) return;
+
+  const auto add_if_kept = [&](size_t position) {
+    if (distribution.keeps(corpus.ids[position], random_at(seed, position))) words_.push_back(corpus.ids[position]);
+  };
+  const uint32_t first = words_.size();
+  for (size_t position = begin; position > corpus.start(run) && words_.size() < first + window;) add_if_kept(--position);
+  std::reverse(words_.begin() + first, words_.end());
+  const uint32_t first_centre = words_.size();
+  words_.resize(first_centre + centres);
+  std::copy_n(kept_words, centres, &words_[first_centre]);
+  for (size_t position = end; position < corpus.end(run) && words_.size() < first_centre + centres + window;) {
+    add_if_kept(position++);
+  }
+  const uint32_t last = words_.size();
+
+  windows_.resize(windows_.size() + centres);
+  simd::Window* windows = &windows_[windows_.size() - centres];
+  for (uint32_t i = 0; i < centres; ++i) {
+    const uint32_t centre = first_centre + i;
+    windows[i] = {.centre = centre,
+                  .first = centre - std::min(kept_reaches[i], centre - first),
+                  .last = std::min(centre + kept_reaches[i] + 1, last),
+                  .run = static_cast<uint32_t>(run)};
+  }
+}
+
+simd::Loss WindowSampler::train(double first_rate, double last_rate, uint64_t seed) {
+  if (windows_.empty()) return {};
+  negative_words_.resize(((windows_.size() + simd::kLookAhead) * negatives_.stride) + negatives_.fresh);
+  Random random(seed);
+  for (uint32_t& word : negative_words_) word = model_.distribution->draw(random.next());
+  negatives_.words = negative_words_.data();
+  const size_t word_count = words_.size();
+  words_.resize(word_count + simd::kLookAhead, 0);
+
+  const simd::Loss loss = simd::kernels().train_windows({.objective = model_.objective,
+                                                         .frozen = false,
+                                                         .weights = model_.weights,
+                                                         .words = words_.data(),
+                                                         .word_count = word_count,
+                                                         .windows = windows_.data(),
+                                                         .window_count = windows_.size(),
+                                                         .reach = model_.window,
+                                                         .negatives = negatives_,
+                                                         .first_rate = static_cast<float>(first_rate),
+                                                         .last_rate = static_cast<float>(last_rate),
+                                                         .ring_size = ring_size_,
+                                                         .scratch = scratch_.data()});
+  words_.clear();
+  windows_.clear();
+  return loss;
+}
+
+}  // namespace skipvec

@@ -1,0 +1,43 @@
+// Turns ranges of a corpus into batches of windows and negatives, and trains on them. One for each thread.
+#pragma once
+
+#include "simd/train_types.h"
+#include "text/encoded.h"
+#include "train/word_distribution.h"
+
+namespace skipvec {
+
+struct WindowModel {
+  simd::Objective objective;
+  simd::Weights weights;
+  const WordDistribution* distribution;
+  uint32_t window;
+  uint32_t negative;
+};
+
+class WindowSampler {
+ public:
+  explicit WindowSampler(const WindowModel& model);
+
+  // Adds the windows centred in [begin, end); their contexts reach beyond. Whether a word is kept, and how wide its
+  // window is, follow from the seed and its position, so neighbouring ranges agree on the words that they share.
+  void add(Runs corpus, size_t begin, size_t end, uint64_t seed);
+  // Trains on the windows added, at a rate that moves linearly, and forgets them.
+  simd::Loss train(double first_rate, double last_rate, uint64_t seed);
+
+ private:
+  void add_within_run(Runs corpus, size_t run, size_t begin, size_t end, uint64_t seed);
+
+  WindowModel model_;
+  Buffer<uint32_t> words_;
+  Buffer<simd::Window> windows_;
+  Buffer<uint32_t> kept_words_;
+  Buffer<uint32_t> kept_reaches_;
+  Buffer<uint32_t> negative_words_;
+  Buffer<uint32_t> negative_offsets_;
+  simd::Negatives negatives_{};
+  size_t ring_size_;
+  Buffer<float> scratch_;
+};
+
+}  // namespace skipvec

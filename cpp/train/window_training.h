@@ -1,0 +1,20 @@
+// One epoch of a model that learns from windows.
+#pragma once
+
+#include "base/threads.h"
+#include "train/window_sampler.h"
+
+namespace skipvec {
+
+// The learning rate moves linearly between the two.
+struct Rates {
+  double first;
+  double last;
+
+  [[nodiscard]] double at(double share) const { return first + ((last - first) * share); }
+};
+
+// Makes each word of the corpus a centre once, visiting small blocks in an order that follows from the seed.
+simd::Loss train_epoch(const WindowModel& model, Runs corpus, Rates rates, uint64_t seed, const Crew& crew);
+
+}  // namespace skipvec

@@ -1,0 +1,47 @@
+#include "train/word_distribution.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <vector>
+
+namespace skipvec {
+namespace {
+
+uint32_t as_threshold(double probability) { return static_cast<uint32_t>(std::clamp(probability, 0.0, 1.0) * UINT32_MAX); }
+
+}  // namespace
+
+WordDistribution::WordDistribution(std::span<const int64_t> counts, double subsample, double negative_power) {
+  if (counts.empty() || std::ranges::min(counts) < 1) throw std::invalid_argument("word counts must be positive");
+  const double threshold = subsample * std::accumulate(counts.begin(), counts.end(), 0.0);
+  std::vector<double> shares;
+  for (const int64_t count : counts) {
+    const double ratio = threshold / static_cast<double>(count);
+    keep_up_to_.push_back(as_threshold(subsample == 0 ? 1 : std::sqrt(ratio) + ratio));
+    shares.push_back(std::pow(static_cast<double>(count), negative_power));
+  }
+
+  const double scale = static_cast<double>(size()) / std::accumulate(shares.begin(), shares.end(), 0.0);
+  std::vector<uint32_t> under;
+  std::vector<uint32_t> over;
+  for (uint32_t word = 0; word < size(); ++word) {
+    shares[word] *= scale;
+    (shares[word] < 1 ? under : over).push_back(word);
+    aliases_.push_back({.stay_below = 0, .other = word});
+  }
+  while (!under.empty() && !over.empty()) {
+    const uint32_t word = under.back();
+    const uint32_t donor = over.back();
+    under.pop_back();
+    aliases_[word] = {.stay_below = as_threshold(shares[word]), .other = donor};
+    shares[donor] -= 1 - shares[word];
+    if (shares[donor] < 1) {
+      over.pop_back();
+      under.push_back(donor);
+    }
+  }
+}
+
+}  // namespace skipvec

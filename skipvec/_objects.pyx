@@ -1,0 +1,166 @@
+# cython: language_level=3, boundscheck=False, wraparound=False
+"""The loops that walk Python objects: documents in, tuples out."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
+from libc.stdint cimport int64_t, uint32_t
+from libc.string cimport memcpy
+from libcpp.vector cimport vector
+
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_COMPACT_ASCII(object)
+    void* PyUnicode_DATA(object)
+    Py_ssize_t PyUnicode_GET_LENGTH(object)
+    bytes PyUnicode_AsEncodedString(object, const char*, const char*)
+    PyObject* PyList_GET_ITEM(object, Py_ssize_t)
+
+
+cdef extern from "grams/patterns.h" namespace "skipvec":
+    void first_pattern(size_t* offsets, size_t n)
+    bint next_pattern(size_t* offsets, size_t n, size_t reach)
+
+
+cdef extern from "text/vocabulary.h" namespace "skipvec":
+    const size_t kTokenSlack
+
+
+cdef extern from "text/rules.h" namespace "skipvec":
+    const unsigned char kDocumentEnd
+
+
+DOCUMENT_END = bytes([kDocumentEnd])
+
+
+@cython.final
+cdef class _Utf8:
+    """A growing byte string."""
+
+    cdef vector[char] room
+    cdef size_t size
+
+    cdef inline int put(self, const void* data, size_t size) except -1:
+        if self.size + size > self.room.size():
+            self.room.resize(2 * (self.size + size))
+        memcpy(self.room.data() + self.size, data, size)
+        self.size += size
+        return 0
+
+    cdef inline int put_text(self, text) except -1:
+        cdef bytes encoded
+        if PyUnicode_IS_COMPACT_ASCII(text):
+            return self.put(PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text))
+        # Not PyUnicode_AsUTF8, which would leave a second copy attached to each of the caller's strings.
+        encoded = PyUnicode_AsEncodedString(text, b"utf-8", b"surrogatepass")
+        return self.put(<const char*> encoded, len(encoded))
+
+    cdef bytes take(self):
+        taken = PyBytes_FromStringAndSize(self.room.data(), self.size)
+        self.size = 0
+        return taken
+
+
+@cython.final
+cdef class DocumentPacker:
+    """Packs an iterator of documents into bytes, a run of one kind at a time.
+
+    `clean(document, number)` turns anything but a str or a list into one of the two, or raises.
+    """
+
+    cdef object documents
+    cdef object clean
+    cdef object waiting
+    cdef _Utf8 text
+    cdef readonly Py_ssize_t packed
+
+    def __init__(self, documents, clean):
+        self.documents = iter(documents)
+        self.clean = clean
+        self.text = _Utf8()
+        self.text.room.resize(64)
+
+    cdef object peek(self):
+        if self.waiting is None:
+            for document in self.documents:
+                self.waiting = document if isinstance(document, (str, list)) else self.clean(document, self.packed)
+                break
+        return self.waiting
+
+    cdef void advance(self) noexcept:
+        self.waiting = None
+        self.packed += 1
+
+    def pack_texts(self, size_t enough):
+        """The next strings, each followed by DOCUMENT_END; empty if a token list or nothing comes next."""
+        cdef unsigned char end = kDocumentEnd
+        while self.text.size < enough and isinstance(self.peek(), str):
+            self.text.put_text(self.waiting)
+            self.text.put(&end, 1)
+            self.advance()
+        return self.text.take()
+
+    def pack_tokens(self, size_t enough):
+        """The next token lists, as bytes: the text, uint32 token offsets and int64 document ends."""
+        cdef vector[uint32_t] offsets = [0]
+        cdef vector[int64_t] document_ends
+        while self.text.size + offsets.size() + document_ends.size() < enough and isinstance(self.peek(), list):
+            for token in <list> self.waiting:
+                if not isinstance(token, str):
+                    raise TypeError(f"document {self.packed} has the token {token!r:.40}; each token must be a str")
+                self.text.put_text(token)
+                offsets.push_back(self.text.size)
+            if self.text.size >> 31:
+                raise ValueError(f"document {self.packed} has over 2 GB of tokens; split it")
+            document_ends.push_back(offsets.size() - 1)
+            self.advance()
+        slack = bytes(kTokenSlack)
+        self.text.put(<const char*> slack, kTokenSlack)
+        return (
+            self.text.take(),
+            PyBytes_FromStringAndSize(<char*> offsets.data(), offsets.size() * sizeof(uint32_t)),
+            PyBytes_FromStringAndSize(<char*> document_ends.data(), document_ends.size() * sizeof(int64_t)),
+        )
+
+
+@cython.final
+cdef class SkipgramIterator:
+    """The k-skip-n-grams of each sentence in turn. It owns the lists that it is given."""
+
+    cdef list sentences
+    cdef list sentence
+    cdef Py_ssize_t next_sentence
+    cdef size_t n, reach, start, length
+    cdef vector[size_t] offsets
+
+    def __cinit__(self, list sentences, size_t n, size_t k):
+        self.sentences = sentences
+        self.n = n
+        self.reach = n + k
+        self.offsets.resize(n)
+        first_pattern(self.offsets.data(), n)
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        cdef size_t word
+        cdef PyObject* token
+        while self.start + self.n > self.length:
+            if self.next_sentence == len(self.sentences):
+                raise StopIteration
+            self.sentence = self.sentences[self.next_sentence]
+            self.next_sentence += 1
+            self.start = 0
+            self.length = len(self.sentence)
+        gram = PyTuple_New(self.n)
+        for word in range(self.n):
+            token = PyList_GET_ITEM(self.sentence, self.start + self.offsets[word])
+            Py_INCREF(<object> token)
+            PyTuple_SET_ITEM(gram, word, <object> token)
+        if not next_pattern(self.offsets.data(), self.n, min(self.reach, self.length - self.start)):
+            self.start += 1
+            first_pattern(self.offsets.data(), self.n)
+        return gram

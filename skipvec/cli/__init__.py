@@ -1,0 +1,1 @@
+"""The `skipvec` command: one file for each subcommand."""

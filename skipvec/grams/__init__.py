@@ -1,0 +1,1 @@
+"""Skip-grams and their statistics."""

@@ -1,0 +1,67 @@
+"""What `coverage` returns."""
+
+import dataclasses
+from typing import Any
+
+from skipvec.runtime.terminal import format_table
+
+
+@dataclasses.dataclass(frozen=True)
+class SkipCoverage:
+    """How many of the test text's adjacent n-grams occur in the training text with at most `k` words skipped."""
+
+    k: int
+    covered: int
+    total: int
+    covered_types: int
+    total_types: int
+
+    @property
+    def ratio(self) -> float:
+        """The share covered, counting every occurrence."""
+        return self.covered / self.total
+
+    @property
+    def type_ratio(self) -> float:
+        """The share covered, counting each distinct n-gram once."""
+        return self.covered_types / self.total_types
+
+    def __float__(self) -> float:
+        return self.ratio
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields and ratios as JSON values."""
+        return {"ratio": self.ratio, "type_ratio": self.type_ratio, **vars(self)}
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Coverage(SkipCoverage):
+    """The coverage at the `k` asked for, and in `by_skip` at each k from 0 up. It prints as a table.
+
+    `documents` counts the test documents that have words, and `short_documents` those of them without an n-gram.
+    """
+
+    n: int
+    by_skip: tuple[SkipCoverage, ...]
+    train_words: int
+    documents: int
+    short_documents: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields and ratios as JSON values."""
+        return {**super().to_dict(), "by_skip": [row.to_dict() for row in self.by_skip]}
+
+    def __repr__(self) -> str:
+        title = (
+            f"Coverage of {self.total:,} test {self.n}-grams ({self.total_types:,} distinct) "
+            f"by {self.train_words:,} training words"
+        )
+        table = format_table(
+            ["skips", "covered", "share", "distinct", "share"],
+            [
+                [str(row.k), f"{row.covered:,}", f"{row.ratio:.2%}", f"{row.covered_types:,}", f"{row.type_ratio:.2%}"]
+                for row in self.by_skip
+            ],
+        )
+        short = f"{self.short_documents:,} of {self.documents:,} test documents were too short to hold a {self.n}-gram."
+        return f"{title}\n{table}\n{short}"

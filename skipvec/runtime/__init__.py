@@ -1,0 +1,1 @@
+"""Argument checks and progress display, which every other folder uses."""

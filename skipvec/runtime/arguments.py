@@ -1,0 +1,50 @@
+"""Checks of arguments, with errors that name them."""
+
+import math
+import operator
+import os
+from collections.abc import Collection
+from numbers import Real
+from typing import Any
+
+MOST_THREADS = 1024
+
+
+def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> int:
+    """`value` as an int, if it is a whole number in the range."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    number = operator.index(value)
+    _check_range(name, number, least, most)
+    return number
+
+
+def real_number(name: str, value: Any, least: float, most: float = math.inf) -> float:
+    """`value` as a float, if it is a finite number in the range."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    _check_range(name, float(value), least, most)
+    return float(value)
+
+
+def _check_range(name: str, number: float, least: float, most: float) -> None:
+    if not least <= number <= most or number == math.inf:
+        allowed = f"at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
+        raise ValueError(f"{name} must be {allowed}, not {number}")
+
+
+def one_of(name: str, value: object, choices: Collection[object]) -> None:
+    """Raise unless `value` is among `choices`."""
+    if value not in list(choices):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """The threads to use: None and -1 mean every core that the process may use, -2 all but one, and so on."""
+    jobs = -1 if n_jobs is None else whole_number("n_jobs", n_jobs, -MOST_THREADS, MOST_THREADS)
+    if jobs == 0:
+        raise ValueError("n_jobs must not be 0; pass a number of threads, or None for all cores")
+    if jobs > 0:
+        return jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, cores + 1 + jobs)

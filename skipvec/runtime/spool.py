@@ -1,0 +1,71 @@
+"""An array that grows in memory while it is small, and then in a temporary file."""
+
+import mmap
+import os
+import tempfile
+from typing import IO, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+TempDir: TypeAlias = str | os.PathLike[str] | None
+MEMORY_BYTES = 16 << 20
+
+
+def check_temp_dir(temp_dir: TempDir) -> None:
+    """Raise now, not when the first large input needs it, if a given folder cannot hold temporary files."""
+    if temp_dir is not None:
+        try:
+            tempfile.TemporaryFile(dir=temp_dir).close()
+        except OSError as error:
+            raise cannot_write(temp_dir, error) from error
+
+
+def cannot_write(temp_dir: TempDir, error: OSError) -> OSError:
+    """The error for a temporary file that could not be made or filled."""
+    folder = tempfile.gettempdir() if temp_dir is None else temp_dir
+    return OSError(
+        error.errno,
+        f"cannot write temporary files in {folder}: {error.strerror}. Choose a folder with temp_dir= (--temp-dir)",
+    )
+
+
+class Spool:
+    """The file has no name, so nothing is left behind however the process ends. For one thread at a time."""
+
+    def __init__(self, dtype: DTypeLike, temp_dir: TempDir) -> None:
+        self.size = 0
+        self._dtype = np.dtype(dtype)
+        self._temp_dir = temp_dir
+        self._unwritten: list[NDArray[Any]] = []
+        self._file: IO[bytes] | None = None
+
+    def __del__(self) -> None:
+        if self._file is not None:
+            self._file.close()
+
+    def append(self, values: NDArray[Any]) -> slice:
+        """Add values, which must not change afterwards, and return where they will be."""
+        self._unwritten.append(values)
+        self.size += len(values)
+        if self.size * self._dtype.itemsize > MEMORY_BYTES:
+            self._write()
+        return slice(self.size - len(values), self.size)
+
+    def finish(self) -> NDArray[Any]:
+        """All the values, mapped if they are in a file."""
+        if self._file is None:
+            return np.concatenate([np.empty(0, self._dtype), *self._unwritten], dtype=self._dtype)
+        return np.frombuffer(mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ), self._dtype)
+
+    def _write(self) -> None:
+        try:
+            if self._file is None:
+                self._file = tempfile.TemporaryFile(dir=self._temp_dir, buffering=0)  # noqa: SIM115
+            for values in self._unwritten:
+                remaining = np.ascontiguousarray(values, self._dtype).view(np.uint8).data
+                while remaining:
+                    remaining = remaining[self._file.write(remaining) :]
+        except OSError as error:
+            raise cannot_write(self._temp_dir, error) from error
+        self._unwritten.clear()

@@ -1,0 +1,1 @@
+"""The folder format in which every fitted object is saved."""

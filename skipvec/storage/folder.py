@@ -1,0 +1,132 @@
+"""A model is a folder: one JSON manifest, and the arrays and word lists that it names. docs/storage.md has the layout."""
+
+import contextlib
+import fcntl
+import json
+import os
+import re
+import secrets
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+import numpy as np
+
+# JSON values, arrays, tuples of words, and dicts of these.
+Stored: TypeAlias = dict[str, Any]
+
+FORMAT_VERSION = 1
+MANIFEST = "skipvec.json"
+_PART = re.compile(r"[a-z_]+\.[0-9a-f]{16}\.(npy|json)")
+
+
+def check_destination(path: str | os.PathLike[str]) -> Path:
+    """Raise if a model may not be saved at `path`, which must be new, an empty folder or a model."""
+    folder = Path(path).expanduser()
+    if folder.exists():
+        # Parts without a manifest are what a killed first save leaves.
+        if not (is_model(folder) or (folder.is_dir() and all(_PART.fullmatch(name) for name in os.listdir(folder)))):
+            raise FileExistsError(f"{folder} exists and is not a skipvec model; choose another path")
+    nearest = next(parent for parent in (folder, *folder.absolute().parents) if parent.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise PermissionError(f"cannot save to {folder}: {nearest} is not a folder that can be written")
+    return folder
+
+
+def is_model(path: str | os.PathLike[str]) -> bool:
+    """Whether `path` is a folder with a manifest."""
+    return (Path(path).expanduser() / MANIFEST).is_file()
+
+
+def write_folder(path: str | os.PathLike[str], kind: str, stored: Stored) -> None:
+    """New parts get new names and the manifest is replaced last, so a model already there is whole at every moment."""
+    folder = check_destination(path)
+    created = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    with _locked(folder, fcntl.LOCK_EX) as descriptor:
+        before = set(os.listdir(folder))
+        try:
+            manifest = {"format": FORMAT_VERSION, "kind": kind, "contents": _write_parts(folder, "", stored)}
+            draft = _write_part(folder, "manifest", "json", lambda file: file.write(json.dumps(manifest, indent=1).encode()))
+            os.fsync(descriptor)
+        except BaseException as error:
+            _remove_parts(folder, set(os.listdir(folder)) - before)
+            if created:
+                folder.rmdir()
+            if isinstance(error, OSError):
+                raise OSError(error.errno, f"cannot save to {folder}: {error.strerror or error}; nothing was changed") from error
+            raise
+        os.replace(folder / draft, folder / MANIFEST)
+        os.fsync(descriptor)
+        _remove_parts(folder, before)
+
+
+def read_folder(path: str | os.PathLike[str]) -> tuple[str, Stored]:
+    """The kind of object and its contents, with arrays mapped read-only."""
+    folder = Path(path).expanduser()
+    if not folder.exists():
+        raise FileNotFoundError(f"there is no model at {folder}")
+    if not is_model(folder):
+        raise ValueError(f"{folder} is not a skipvec model, which is a folder with a {MANIFEST}")
+    with _locked(folder, fcntl.LOCK_SH):
+        manifest = _read_part(folder / MANIFEST)
+        if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):
+            raise ValueError(f"{folder / MANIFEST} is damaged: it has no format version")
+        if manifest["format"] > FORMAT_VERSION:
+            raise ValueError(f"{folder} is in format {manifest['format']}, which is newer than this skipvec; upgrade it")
+        return str(manifest.get("kind")), _read_parts(folder, manifest.get("contents"))
+
+
+@contextlib.contextmanager
+def _locked(folder: Path, mode: int) -> Iterator[int]:
+    """Keeps a save from removing parts that another save or a load is using."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with contextlib.suppress(OSError):  # some network file systems cannot lock a folder
+            fcntl.flock(descriptor, mode)
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _write_parts(folder: Path, name: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _write_parts(folder, key, item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return {"$part": _write_part(folder, name, "npy", lambda file: np.save(file, value, allow_pickle=False))}
+    if isinstance(value, tuple):
+        return {"$part": _write_part(folder, name, "json", lambda file: file.write(json.dumps(value).encode()))}
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _write_part(folder: Path, name: str, suffix: str, write: Callable[[IO[bytes]], object]) -> str:
+    part = f"{name}.{secrets.token_hex(8)}.{suffix}"
+    with open(folder / part, "xb") as file:
+        write(file)
+        file.flush()
+        os.fsync(file.fileno())
+    return part
+
+
+def _remove_parts(folder: Path, names: set[str]) -> None:
+    for name in filter(_PART.fullmatch, names):
+        (folder / name).unlink(missing_ok=True)
+
+
+def _read_parts(folder: Path, value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if "$part" not in value:
+        return {key: _read_parts(folder, item) for key, item in value.items()}
+    if not _PART.fullmatch(str(value["$part"])):
+        raise ValueError(f"{folder / MANIFEST} is damaged: {value['$part']!r} is not the name of a part")
+    return _read_part(folder / value["$part"])
+
+
+def _read_part(path: Path) -> Any:
+    try:
+        if path.suffix == ".npy":
+            return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        return json.loads(path.read_bytes())
+    except (ValueError, EOFError, FileNotFoundError, RecursionError) as error:
+        raise ValueError(f"{path} is missing or damaged ({error}); copy or save the model again") from error

@@ -1,0 +1,180 @@
+"""A source of text and how to read it."""
+
+import codecs
+import dataclasses
+import itertools
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from skipvec.runtime.arguments import one_of, whole_number
+from skipvec.text import documents, files, formats, tables
+from skipvec.text.documents import Document
+from skipvec.text.files import File
+from skipvec.text.tables import Field
+
+Source: TypeAlias = "str | os.PathLike[str] | Iterable[Any] | Corpus"
+
+CHUNK_BYTES = 1 << 20
+# Stands between documents in decoded text. No codec yields a lone high surrogate under the error handlers allowed.
+DOCUMENT_BREAK = "\ud800"
+_BLANK_LINES = re.compile(r"\n\s*\n")
+
+
+@dataclasses.dataclass(frozen=True)
+class OpenFile:
+    """A file whose format is settled and whose bytes are yet to be read."""
+
+    file: File
+    format: str
+    chunks: Iterator[bytes]
+
+
+class Corpus:
+    """Says how to read a source of text. Iterating it gives the documents; nothing is read before that.
+
+    Args:
+        source: A `str` or `Path` that names a file, folder, glob or URL ("-" is standard input); a list of `Path`; or
+            any other iterable of documents, each a `str` or a list of ready tokens.
+        encoding: The files' codec. It is never guessed. A byte-order mark is dropped.
+        errors: "strict", "replace" or "ignore": what to do with bytes that are not valid in it.
+        field: For JSONL, CSV, TSV, data frames and dicts: the field or fields that hold the text. Numbers name the
+            columns, from 0, of a file without a header.
+        id: The field that names a record, for `records`.
+        document: In a text file, what a document is: a "line", a "block" of lines between blank lines, or the "file".
+        format: "text", "jsonl", "csv" or "tsv", if the file's name and first characters do not tell.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        field: Field | Sequence[Field] | None = None,
+        id: Field | None = None,
+        document: str = "line",
+        format: str | None = None,
+    ) -> None:
+        one_of("errors", errors, ("strict", "replace", "ignore"))
+        one_of("document", document, ("line", "block", "file"))
+        one_of("format", format, (None, *formats.FORMATS))
+        try:
+            b"-".decode(encoding, "ignore")
+        except LookupError:
+            raise ValueError(f"encoding must name a text codec, such as 'cp1252', not {encoding!r}") from None
+        self.encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+        self.errors = errors
+        self.fields: list[Field] = [] if field is None else [field] if isinstance(field, str | int) else list(field)
+        self.id = id
+        self.document = document
+        self.format = format
+        self._check_fields()
+        if isinstance(source, Corpus):
+            raise TypeError("the source is a Corpus already; give all the options to one Corpus")
+        self.source, self._files = self._find_files(source)
+
+    def __repr__(self) -> str:
+        return f"Corpus({self._name()})"
+
+    def __iter__(self) -> Iterator[Document]:
+        return (document for _, document in self.records())
+
+    def records(self) -> Iterator[tuple[Any, Document]]:
+        """Each document with its id: the value of the `id` field, or else its number, counted from 0."""
+        if self._files is None:
+            records = self._item_records()
+        else:
+            records = (record for file in self._files for record in self._file_records(self._open(file)))
+        return ((number if self.id is None else name, document) for number, (name, document) in enumerate(records))
+
+    def _check_fields(self) -> None:
+        for field in self._wanted_fields():
+            if not isinstance(field, str):
+                whole_number("a field that is not a name", field, 0)
+        if self.id is not None and not self.fields:
+            raise ValueError("id= needs field=, the field that holds the text")
+        if self.fields and (self.format == "text" or self.document != "line"):
+            raise ValueError("with field= each record is a document; leave out document= and format='text'")
+
+    def _find_files(self, source: Any) -> tuple[Any, list[File] | None]:
+        if isinstance(source, str | os.PathLike):
+            return source, files.find_files(source)
+        documents.check_iterable(source, has_fields=bool(self.fields))
+        documents.check_not_file_names(source)
+        first = list(itertools.islice(source, 1)) if isinstance(source, Iterator | list | tuple) else []
+        if isinstance(source, Iterator):
+            source = itertools.chain(first, source)
+        if first and isinstance(first[0], os.PathLike):
+            paths = list(source)
+            return paths, [file for path in paths for file in files.find_files(path)]
+        return source, None
+
+    def _name(self) -> str:
+        if self._files is None:
+            return "the documents given"
+        return str(self._files[0]) + (f" and {len(self._files) - 1} more" if len(self._files) > 1 else "")
+
+    def _wanted_fields(self) -> list[Field]:
+        return self.fields if self.id is None else [*self.fields, self.id]
+
+    def _record(self, values: Sequence[Any]) -> tuple[Any, Document]:
+        return values[-1], documents.document_from_fields(values[: len(self.fields)])
+
+    def _item_records(self) -> Iterator[tuple[Any, Document]]:
+        if self.fields:
+            return map(self._record, documents.rows_of(self.source, self._wanted_fields()))
+        return ((None, documents.clean_document(item, at)) for at, item in enumerate(documents.items_of(self.source)))
+
+    def _open(self, file: File, size: int = CHUNK_BYTES, on_read: Callable[[int], None] = lambda _: None) -> OpenFile:
+        chunks = file.chunks(size, on_read)
+        first = list(itertools.islice(chunks, 1))
+        head = b"".join(first)[:1024].decode(self.encoding, "replace").removeprefix("\ufeff")
+        chosen = formats.choose_format(file, head, self.format, has_fields=bool(self.fields))
+        return OpenFile(file, chosen, itertools.chain(first, chunks))
+
+    def _file_records(self, opened: OpenFile) -> Iterator[tuple[Any, Document]]:
+        if opened.format == "text":
+            yield from ((None, text) for text in files.split_at(DOCUMENT_BREAK, self._broken_text(opened)))
+            return
+        lines = files.split_at("\n", self._decode(opened))
+        for line, values in tables.read_table(opened.file, lines, opened.format, self._wanted_fields()):
+            try:
+                yield self._record(values)
+            except ValueError as error:
+                raise ValueError(f"{opened.file}, line {line}: {error}") from None
+
+    def _decode(self, opened: OpenFile) -> Iterator[str]:
+        return files.decode(opened.file, opened.chunks, self.encoding, self.errors)
+
+    def _broken_text(self, opened: OpenFile) -> Iterator[str]:
+        """A text file in pieces, with DOCUMENT_BREAK after each document."""
+        texts = self._decode(opened)
+        if self.document == "line":
+            texts = (text.replace("\n", DOCUMENT_BREAK) for text in texts)
+        elif self.document == "block":
+            texts = _break_at_blank_lines(texts)
+        unfinished = self.document == "file"
+        for text in filter(None, texts):
+            unfinished = not text.endswith(DOCUMENT_BREAK)
+            yield text
+        if unfinished:
+            yield DOCUMENT_BREAK
+
+
+def _break_at_blank_lines(texts: Iterable[str]) -> Iterator[str]:
+    gap: str | None = None  # the whitespace that ended the piece before; None before the first word
+    for text in texts:
+        text = text.lstrip() if gap is None else gap + text
+        body = text.rstrip()
+        if body:
+            yield _BLANK_LINES.sub(DOCUMENT_BREAK, body)
+        if text:
+            gap = text[len(body) :]
+            gap = "\n\n" if gap.count("\n") > 1 else gap
+
+
+def as_corpus(source: Source) -> Corpus:
+    """`source` itself if it is a Corpus, else a Corpus of it with the defaults."""
+    return source if isinstance(source, Corpus) else Corpus(source)

@@ -1,0 +1,89 @@
+"""Reads a corpus once into a vocabulary and word ids, which are mapped from temporary files when large."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from skipvec import _core
+from skipvec.runtime.spool import Spool, TempDir, check_temp_dir
+from skipvec.text.blocks import Block, BlockReader, Encoded
+from skipvec.text.corpus import CHUNK_BYTES, Corpus
+from skipvec.text.scan import Handler, Place, scan_blocks
+from skipvec.text.tokenizer import TokenizerFunction
+
+
+@dataclasses.dataclass(frozen=True)
+class Reading:
+    """How a call reads its text."""
+
+    tokenizer: TokenizerFunction
+    threads: int
+    temp_dir: TempDir
+    progress: bool
+
+
+def encode_corpus(
+    corpus: Corpus, reading: Reading, choose_words: Callable[[_core.Vocabulary], _core.Vocabulary]
+) -> tuple[_core.Vocabulary, Encoded]:
+    """`choose_words` is given every word with its count and returns the vocabulary; other words are left out.
+
+    The result does not depend on the number of threads. It keeps empty documents but no empty sentences.
+    """
+    check_temp_dir(reading.temp_dir)
+    drafts: list[_Draft] = []
+
+    def new_handler() -> Handler:
+        draft = _Draft(reading.temp_dir)
+        drafts.append(draft)
+        return draft.add
+
+    reader = BlockReader(corpus, reading.tokenizer, CHUNK_BYTES)
+    scan_blocks(reader, new_handler, reading.threads, "Reading", progress=reading.progress)
+    seen = drafts[0].vocabulary  # absorbing other words leaves its own ids as they are
+    for draft in drafts[1:]:
+        seen.absorb(draft.vocabulary)
+    vocabulary = choose_words(seen)
+    pieces = dict(piece for draft in drafts for piece in draft.pieces(vocabulary))
+    return vocabulary, join((pieces[place]() for place in sorted(pieces)), reading.temp_dir)
+
+
+def join(blocks: Iterator[Encoded], temp_dir: TempDir) -> Encoded:
+    """Consecutive blocks as one text."""
+    ids, sentence_ends, document_ends = spools = _new_spools(temp_dir)
+    last_end = 0
+    for block in blocks:
+        ends = block.sentence_ends + ids.size
+        sentence_ends.append(ends[ends > last_end])
+        last_end = ends[-1] if len(ends) else last_end
+        document_ends.append(block.document_ends + ids.size)
+        ids.append(block.ids)
+    return Encoded(*(spool.finish() for spool in spools))
+
+
+def _new_spools(temp_dir: TempDir) -> list[Spool]:
+    return [Spool(dtype, temp_dir) for dtype in (np.uint32, np.int64, np.int64)]
+
+
+class _Draft:
+    """One thread's blocks, encoded with a vocabulary of its own."""
+
+    def __init__(self, temp_dir: TempDir) -> None:
+        self.vocabulary = _core.Vocabulary()
+        self._spools = _new_spools(temp_dir)
+        self._slices: dict[Place, list[slice]] = {}
+
+    def add(self, place: Place, block: Block) -> None:
+        encoded = block.encode(self.vocabulary, grow=True)
+        self._slices[place] = [spool.append(array) for spool, array in zip(self._spools, encoded, strict=True)]
+
+    def pieces(self, vocabulary: _core.Vocabulary) -> Iterator[tuple[Place, Callable[[], Encoded]]]:
+        """For each block, a function that gives it with the ids of `vocabulary`."""
+        new_ids = vocabulary.ids_of(self.vocabulary)
+        ids, sentence_ends, document_ends = (spool.finish() for spool in self._spools)
+
+        def renumbered(at: list[slice]) -> Encoded:
+            return Encoded(*_core.renumber(ids[at[0]], sentence_ends[at[1]], document_ends[at[2]], new_ids))
+
+        return ((place, functools.partial(renumbered, at)) for place, at in self._slices.items())

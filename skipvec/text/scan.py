@@ -1,0 +1,127 @@
+"""Runs a function on every block of a corpus, on several threads."""
+
+import math
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from skipvec.runtime.progress import Progress
+from skipvec.text.blocks import Block, BlockReader
+
+# The number of a block's stream and its number within it. Sorting by this restores the corpus's order.
+Place: TypeAlias = tuple[int, int]
+Handler: TypeAlias = Callable[[Place, Block], None]
+
+
+def scan_blocks(reader: BlockReader, new_handler: Callable[[], Handler], threads: int, label: str, *, progress: bool) -> None:
+    """Each thread, the calling one among them, makes one handler and calls it on blocks in no fixed order.
+
+    All threads have ended when this returns or raises. Of several errors, the first in the text is raised.
+    """
+    with Progress(label, *reader.extent(), enabled=progress) as bar:
+        streams = [_Stream(number, blocks) for number, blocks in enumerate(reader.streams(bar.advance))]
+        scan = _Scan(streams, new_handler)
+        relay = _Relay(threads - 1) if reader.needs_calling_thread and threads > 1 else None
+        helpers: list[threading.Thread] = []
+        try:
+            for _ in range(threads - 1):
+                helper = threading.Thread(target=scan.work, args=[relay.receive() if relay else scan.read()])
+                helper.start()
+                helpers.append(helper)
+            scan.work(relay.share(scan.read()) if relay else scan.read())
+        except BaseException:
+            scan.stopped = True
+            raise
+        finally:
+            if relay:
+                relay.close()
+            for helper in helpers:
+                helper.join()
+            for stream in streams:
+                stream.close()
+        if scan.errors:
+            raise min(scan.errors, key=lambda failure: failure[0])[1]
+
+
+class _Stream:
+    def __init__(self, number: int, blocks: Iterator[Block]) -> None:
+        self.number = number
+        self._numbered: Iterator[tuple[int, Block]] = enumerate(blocks)
+        self._lock = threading.Lock()
+
+    def take(self) -> tuple[Place, Block] | None:
+        with self._lock:
+            index, block = next(self._numbered, (0, None))
+        return None if block is None else ((self.number, index), block)
+
+    def close(self) -> None:
+        """Dropping the generator closes its file, even while a traceback holds on to this object."""
+        self._numbered = iter(())
+
+
+class _Scan:
+    def __init__(self, streams: list[_Stream], new_handler: Callable[[], Handler]) -> None:
+        self.stopped = False
+        self.errors: list[tuple[tuple[float, float], Exception]] = []
+        self._unopened = deque(streams)
+        self._open: deque[_Stream] = deque()
+        self._lock = threading.Lock()
+        self._new_handler = new_handler
+
+    def work(self, blocks: Iterator[tuple[Place, Block]]) -> None:
+        place = (0, 0)
+        try:
+            handle = self._new_handler()
+            for place, block in blocks:
+                handle(place, block)
+        except Exception as error:
+            self._fail(place, error)
+
+    def read(self) -> Iterator[tuple[Place, Block]]:
+        """One thread's blocks. It keeps to a file of its own while there are enough, so files decompress in parallel."""
+        while not self.stopped and (stream := self._choose_stream()):
+            try:
+                while not self.stopped and (taken := stream.take()):
+                    yield taken
+            except Exception as error:
+                self._fail((stream.number, math.inf), error)
+            with self._lock:
+                if stream in self._open:
+                    self._open.remove(stream)
+
+    def _choose_stream(self) -> _Stream | None:
+        with self._lock:
+            if self._unopened:
+                self._open.append(self._unopened.popleft())
+            else:
+                self._open.rotate()
+            return self._open[-1] if self._open else None
+
+    def _fail(self, place: tuple[float, float], error: Exception) -> None:
+        self.errors.append((place, error))
+        self.stopped = True
+
+
+class _Relay:
+    """Passes blocks that only the calling thread may read to the helpers."""
+
+    def __init__(self, helpers: int) -> None:
+        self._helpers = helpers
+        self._queue: queue.SimpleQueue[tuple[Place, Block] | None] = queue.SimpleQueue()
+
+    def share(self, blocks: Iterator[tuple[Place, Block]]) -> Iterator[tuple[Place, Block]]:
+        """Yields those for which the helpers are too busy."""
+        for block in blocks:
+            if self._queue.qsize() <= self._helpers:
+                self._queue.put(block)
+            else:
+                yield block
+
+    def receive(self) -> Iterator[tuple[Place, Block]]:
+        return iter(self._queue.get, None)
+
+    def close(self) -> None:
+        for _ in range(self._helpers):
+            self._queue.put(None)

@@ -1,0 +1,158 @@
+"""The one reader of JSONL, CSV and TSV files."""
+
+import csv
+import itertools
+import json
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from skipvec.text.files import File
+
+# A name, or the number from 0 of a column in a table without a header.
+Field: TypeAlias = str | int
+# The line on which a record starts, and its values for the fields asked for.
+Record: TypeAlias = tuple[int, list[Any]]
+
+_SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
+_HEADER_WITHIN_LINES = 50
+_LONGEST_CELL = 1 << 28
+
+
+def read_table(file: File, lines: Iterable[str], table_format: str, fields: Sequence[Field]) -> Iterator[Record]:
+    """The records in `lines`, which have no line ends. Blank rows are not records."""
+    if table_format == "jsonl":
+        return _read_jsonl(file, lines, fields)
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    return _read_separated(file, iter(lines), _SEPARATORS[table_format], fields)
+
+
+def find_field(names: Sequence[Any], field: Field) -> int | None:
+    """Where `field` is in `names`: the exact name if it is there, else one that differs in case or padding."""
+    if field in names:
+        found = [at for at, name in enumerate(names) if name == field]
+    else:
+        found = [at for at, name in enumerate(names) if str(name).strip().casefold() == str(field).strip().casefold()]
+    if len(found) > 1:
+        raise ValueError(f"more than one field is named {field!r}; rename one")
+    return found[0] if found else None
+
+
+def values_of(record: Any, fields: Sequence[Field]) -> list[Any]:
+    """The fields of a dict-like record."""
+    if not isinstance(record, Mapping):
+        raise ValueError(f"field= needs a record with named fields, not {type(record).__name__}")
+    try:
+        return [record[field] for field in fields]
+    except KeyError:
+        names = list(record)
+    places = [find_field(names, field) for field in fields]
+    if None in places:
+        raise ValueError(f"there is no field {fields[places.index(None)]!r}; the fields are {names[:20]}")
+    return [record[names[place]] for place in places if place is not None]
+
+
+def _read_jsonl(file: File, lines: Iterable[str], fields: Sequence[Field]) -> Iterator[Record]:
+    for number, line in enumerate(lines, 1):
+        if not line or line.isspace():
+            continue
+        try:
+            yield number, values_of(json.loads(line), fields)
+        except (json.JSONDecodeError, RecursionError) as error:
+            problem = getattr(error, "msg", "nested too deeply")
+            raise ValueError(f"{file}, line {number}: {problem}; JSONL needs one JSON object on each line") from None
+        except ValueError as error:
+            raise ValueError(f"{file}, line {number}: {error}") from None
+
+
+def _read_separated(file: File, lines: Iterator[str], separators: str, fields: Sequence[Field]) -> Iterator[Record]:
+    head = list(itertools.islice(lines, _HEADER_WITHIN_LINES))
+    if not any(line.strip() for line in head):
+        return
+    if all(isinstance(field, int) for field in fields):
+        first = next(line for line in head if line.strip())
+        separator = next((separator for separator in separators if separator in first), separators[0])
+        skipped, width, places = 0, len(_cells(first, separator)), [int(field) for field in fields]
+    else:
+        skipped, separator, width, places = _find_header(file, head, separators, fields)
+    body = itertools.chain(head[skipped:], lines)
+    rows = _tab_rows(body, width) if separator == "\t" else _quoted_rows(file, body, separator, skipped)
+    for offset, row in rows:
+        if not "".join(row).strip() and (len(row) != 1 or width > 1):
+            continue
+        if len(row) <= max(places) or (len(row) > width and (skipped or separator != "\t") and any(row[width:])):
+            raise ValueError(
+                f"{file}, line {skipped + offset}: the row has {len(row)} columns where {max(width, max(places) + 1)} "
+                f"are expected; a cell that holds {separator!r} must be in double quotes"
+            )
+        yield skipped + offset, [row[place] for place in places]
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _find_header(file: File, head: list[str], separators: str, fields: Sequence[Field]) -> tuple[int, str, int, list[int]]:
+    """How many lines end with the header, the separator, the number of columns, and where the fields are."""
+    for number, line in enumerate(head, 1):
+        for separator in separators:
+            names = _cells(line, separator)
+            try:
+                places = [place for field in fields if (place := find_field(names, field)) is not None]
+            except ValueError as error:
+                raise ValueError(f"{file}, line {number}: {error}") from None
+            if len(places) == len(fields):
+                return number, separator, len(names), places
+    first = next(line for line in head if line.strip())
+    raise ValueError(
+        f"{file} has no header with {', '.join(map(repr, fields))}; it starts {first[:120]!r}. "
+        "If it has no header, give column numbers, counted from 0"
+    )
+
+
+def _quoted_rows(file: File, lines: Iterable[str], separator: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=True)
+    start = 1
+    try:
+        for row in reader:
+            yield start, row
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(
+            f'{file}, line {skipped + start}: {error}; a quoted cell must be closed, with each " inside it doubled'
+        ) from None
+
+
+def _tab_rows(lines: Iterator[str], width: int) -> Iterator[tuple[int, list[str]]]:
+    """Spreadsheets quote tab-separated cells as in CSV, while data sets leave stray quotes in them.
+
+    A row is read as quoted if that is well formed, fills the columns, and does not join two lines that are rows already.
+    """
+    ahead: deque[str] = deque()
+
+    def has_line(at: int) -> bool:
+        if at == len(ahead):
+            ahead.extend(itertools.islice(lines, 1))
+        return at < len(ahead)
+
+    def from_start_of_row() -> Iterator[str]:
+        for at in itertools.takewhile(has_line, itertools.count()):
+            if at == 1 and width > 1 and all(ahead[i].count("\t") + 1 >= width for i in (0, 1)):
+                return
+            yield ahead[at] + "\n"
+
+    number = 1
+    while has_line(0):
+        row, used = ahead[0].split("\t") if ahead[0] else [], 1
+        if ahead[0].startswith('"') or '\t"' in ahead[0]:
+            reader = csv.reader(from_start_of_row(), delimiter="\t", strict=True)
+            try:
+                quoted = next(reader)
+            except csv.Error:
+                quoted = []
+            if len(quoted) >= width:
+                row, used = quoted, reader.line_num
+        yield number, row
+        number += used
+        for _ in range(used):
+            ahead.popleft()

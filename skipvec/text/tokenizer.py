@@ -1,0 +1,122 @@
+"""The tokenizer's options, and how they are passed and stored. The splitting itself is native."""
+
+import dataclasses
+import re
+import threading
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, TypeAlias
+
+from skipvec import _core
+from skipvec._objects import DOCUMENT_END
+
+RULES_VERSION = 1
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_per_thread = threading.local()
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Tokenizer:
+    """Splits text into sentences of words. docs/text.md gives the rules in full.
+
+    Args:
+        lowercase: Lower-case every token.
+        keep_punctuation: Make each punctuation mark and symbol a token, instead of dropping it.
+        mask_numbers: Replace each number by ``<num>``.
+        split_sentences: End a sentence at a line end and at sentence-final punctuation. If false, a document is one
+            sentence.
+    """
+
+    lowercase: bool = True
+    keep_punctuation: bool = False
+    mask_numbers: bool = False
+    split_sentences: bool = True
+    _name: ClassVar[str] = "unicode"
+
+    def __call__(self, text: str) -> list[str]:
+        """The tokens of `text`."""
+        return [token for sentence in self.sentences(text) for token in sentence]
+
+    def sentences(self, text: str) -> list[list[str]]:
+        """The sentences of `text` that have tokens, each as a list of them."""
+        if not isinstance(text, str):
+            raise TypeError(f"a Tokenizer takes one str, not {type(text).__name__}")
+        return self._native().sentences(text.encode("utf-8", "surrogatepass") + DOCUMENT_END)
+
+    def _rules(self) -> _core.Rules:
+        return _core.Rules(whitespace=self._name == "whitespace", **vars(self))
+
+    def _native(self) -> _core.Tokenizer:
+        """This thread's native tokenizer, which holds scratch space and a bounded cache."""
+        natives: dict[Tokenizer, _core.Tokenizer] = vars(_per_thread)  # type: ignore[assignment]
+        native = natives.get(self)
+        if native is None:
+            native = natives[self] = _core.Tokenizer(self._rules(), self._respell)
+        return native
+
+    def _respell(self, token: str) -> str:
+        if self.mask_numbers and _NUMBER.fullmatch(token):
+            return "<num>"
+        token = token.replace("’", "'").replace("\u00ad", "")
+        return unicodedata.normalize("NFC", token.lower() if self.lowercase else token)
+
+
+class _WhitespaceTokenizer(Tokenizer):
+    _name = "whitespace"
+
+    def __repr__(self) -> str:
+        return "'whitespace'"
+
+
+TokenizerFunction: TypeAlias = Callable[[str], Iterable[str]]
+TokenizerArgument: TypeAlias = TokenizerFunction | str | None
+DEFAULT = Tokenizer()
+WHITESPACE = _WhitespaceTokenizer(lowercase=False)
+
+
+def resolve_tokenizer(tokenizer: TokenizerArgument) -> TokenizerFunction:
+    """What a `tokenizer=` argument stands for: a Tokenizer or the user's own function."""
+    if tokenizer is None:
+        return DEFAULT
+    if callable(tokenizer) and not isinstance(tokenizer, type):
+        return tokenizer
+    if tokenizer == "whitespace":
+        return WHITESPACE
+    raise ValueError(f'tokenizer must be a Tokenizer(), "whitespace" or a function from str to tokens, not {tokenizer!r}')
+
+
+def tokens_from(function: TokenizerFunction, text: str) -> list[str]:
+    """The tokens that a user's function gives."""
+    tokens = function(text)
+    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+        raise TypeError(f"the tokenizer must return a list of str, not {type(tokens).__name__}")
+    return list(tokens)
+
+
+def describe_tokenizer(tokenizer: TokenizerFunction | None) -> dict[str, Any] | None:
+    """The tokenizer as JSON values. Of a function only the name is kept."""
+    if tokenizer is None:
+        return None
+    if isinstance(tokenizer, Tokenizer):
+        options = {name: bool(value) for name, value in vars(tokenizer).items()}
+        return {"rules": tokenizer._name, "version": RULES_VERSION, "options": options}
+    return {"rules": "function", "name": getattr(tokenizer, "__qualname__", type(tokenizer).__name__)}
+
+
+def restore_tokenizer(stored: dict[str, Any] | None, given: TokenizerFunction | None) -> TokenizerFunction | None:
+    """The tokenizer that `describe_tokenizer` described; `given` is the one passed to `load`."""
+    if stored is None:
+        return None if given is None else resolve_tokenizer(given)
+    if stored["rules"] == "function":
+        if given is None:
+            raise ValueError(
+                f"this was saved with the tokenizer function {stored['name']!r}, and code is never stored; "
+                "pass it again: skipvec.load(path, tokenizer=...)"
+            )
+        return resolve_tokenizer(given)
+    if stored["version"] > RULES_VERSION:
+        raise ValueError(f"this was saved with tokenizer rules version {stored['version']}; upgrade skipvec")
+    tokenizer = WHITESPACE if stored["rules"] == "whitespace" else Tokenizer(**stored["options"])
+    if given is not None and resolve_tokenizer(given) != tokenizer:
+        raise ValueError(f"this was saved with the tokenizer {tokenizer!r}; load it without tokenizer=")
+    return tokenizer

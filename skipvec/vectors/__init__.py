@@ -1,0 +1,1 @@
+"""Word vectors apart from how they were trained."""

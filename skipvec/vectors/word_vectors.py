@@ -1,0 +1,231 @@
+"""Words with their vectors."""
+
+import functools
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Real
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skipvec.runtime.arguments import whole_number
+from skipvec.storage.folder import Stored, write_folder
+from skipvec.text.tokenizer import (
+    DEFAULT,
+    TokenizerArgument,
+    TokenizerFunction,
+    describe_tokenizer,
+    resolve_tokenizer,
+    restore_tokenizer,
+    tokens_from,
+)
+from skipvec.vectors.neighbours import inverse_lengths, top_cosines, unit_rows
+
+# A word or a vector.
+Term: TypeAlias = str | NDArray[np.floating[Any]]
+Terms: TypeAlias = Term | Iterable[Term]
+Neighbours: TypeAlias = list[tuple[str, float]]
+
+
+class UnknownWordError(KeyError):
+    """A word has no vector."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class WordVectors:
+    """An immutable table of words and their vectors.
+
+    Args:
+        words: Distinct strings.
+        matrix: One row for each word. It is copied, as float32.
+        counts: How often each word occurred, if that is known.
+        tokenizer: How the text behind the vectors was split, if that is known.
+    """
+
+    def __init__(
+        self, words: Iterable[str], matrix: ArrayLike, counts: ArrayLike | None = None, *, tokenizer: TokenizerArgument = None
+    ) -> None:
+        if isinstance(words, str):
+            raise TypeError("words must be a list of str, not one str")
+        self._adopt(
+            words,
+            np.array(matrix, np.float32, order="C"),
+            None if counts is None else np.array(counts, np.int64),
+            None if tokenizer is None else resolve_tokenizer(tokenizer),
+        )
+        self._check_contents()
+
+    def _adopt(
+        self,
+        words: Iterable[str],
+        matrix: NDArray[np.float32],
+        counts: NDArray[np.int64] | None,
+        tokenizer: TokenizerFunction | None,
+    ) -> Self:
+        """Takes the arrays over without copying or reading them."""
+        self._words, self._matrix, self._counts, self._tokenizer = tuple(words), matrix, counts, tokenizer
+        if matrix.ndim != 2 or len(matrix) != len(self) or not matrix.shape[1] or matrix.dtype != np.float32:
+            raise ValueError(f"matrix must have one row of floats for each of {len(self)} words, not shape {matrix.shape}")
+        if counts is not None and counts.shape != (len(self),):
+            raise ValueError(f"counts must have one number for each of {len(self)} words, not shape {counts.shape}")
+        for array in (matrix, counts):
+            if array is not None:
+                array.flags.writeable = False
+        return self
+
+    def _check_contents(self) -> None:
+        if not all(isinstance(word, str) for word in self._words):
+            raise TypeError("words must all be str")
+        if len(self._index) < len(self):
+            raise ValueError(f"words must be distinct, but {Counter(self._words).most_common(1)[0][0]!r} is repeated")
+        finite = np.isfinite(self._matrix).all(axis=1)
+        if not finite.all():
+            raise ValueError(f"the vector of {self._words[finite.argmin()]!r} holds NaN or infinity")
+        if self._counts is not None and (self._counts < 0).any():
+            raise ValueError("counts must not be negative")
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """In the order of the matrix's rows; for trained vectors, the most frequent first."""
+        return self._words
+
+    @property
+    def matrix(self) -> NDArray[np.float32]:
+        """Read-only, with one row for each word."""
+        return self._matrix
+
+    @property
+    def counts(self) -> NDArray[np.int64] | None:
+        """How often each word occurred in the training text, or None if that is not known."""
+        return self._counts
+
+    @property
+    def tokenizer(self) -> TokenizerFunction | None:
+        """How the training text was split, or None if that is not known."""
+        return self._tokenizer
+
+    @property
+    def dim(self) -> int:
+        """The length of a vector."""
+        return int(self._matrix.shape[1])
+
+    @functools.cached_property
+    def _index(self) -> dict[str, int]:
+        return dict(zip(self._words, range(len(self)), strict=True))
+
+    @functools.cached_property
+    def _scales(self) -> NDArray[np.float32]:
+        return inverse_lengths(self._matrix)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._index
+
+    def __repr__(self) -> str:
+        return f"WordVectors({len(self):,} words, dim={self.dim})"
+
+    def __getitem__(self, words: str | Iterable[str]) -> NDArray[np.float32]:
+        """The vector of a word, or a matrix with those of several."""
+        if isinstance(words, str):
+            vector: NDArray[np.float32] = self._matrix[self.index(words)]
+            return vector
+        if not isinstance(words, Iterable):
+            raise TypeError(f"vectors are looked up by word, not by {type(words).__name__}; for a row, use .matrix")
+        return self._matrix[[self.index(word) for word in words]]
+
+    def index(self, word: str) -> int:
+        """The word's row in `matrix`."""
+        if word not in self._index:
+            raise self._unknown(word)
+        return self._index[word]
+
+    def _unknown(self, word: str) -> UnknownWordError:
+        tokens = tokens_from(self._tokenizer or DEFAULT, word) if isinstance(word, str) else []
+        hint = ""
+        if tokens and all(token in self for token in tokens):
+            hint = f"; tokenised, it is {' '.join(map(repr, tokens))}"
+        return UnknownWordError(f"{word!r} has no vector{hint}")
+
+    def most_similar(self, query: Terms | None = None, top: int = 10, *, positive: Terms = (), negative: Terms = ()) -> Any:
+        """The `top` words nearest by cosine, as (word, cosine) pairs. The words asked about are left out.
+
+        Args:
+            query: A word or a vector. A list of them, or a matrix, is a batch, and gives one list of pairs for each.
+            top: How many neighbours.
+            positive: Words or vectors that are scaled to length 1 and added to the query.
+            negative: The same, subtracted.
+        """
+        top = whole_number("top", top, 1)
+        positive, negative = _as_terms(positive), _as_terms(negative)
+        if query is None and not positive and not negative:
+            raise TypeError("most_similar needs a word or vector, or positive= or negative=")
+        queries = [[]] if query is None else [[term] for term in _as_terms(query)]
+        found = self._nearest([(terms + positive, negative) for terms in queries], top)
+        return found[0] if query is None or _is_term(query) else found
+
+    def _nearest(self, queries: Sequence[tuple[Sequence[Term], Sequence[Term]]], top: int) -> list[Neighbours]:
+        """Each query is the terms to add and those to subtract."""
+        if not queries or not len(self):
+            return [[] for _ in queries]
+        terms = [[*added, *subtracted] for added, subtracted in queries]
+        units = unit_rows(np.array([self._vector_of(term) for group in terms for term in group]))
+        signs = np.array([sign for added, subtracted in queries for sign in [1] * len(added) + [-1] * len(subtracted)], np.float32)
+        sums = np.add.reduceat(units * signs[:, None], np.cumsum([0, *map(len, terms[:-1])]))
+        rows, cosines = top_cosines(self._matrix, self._scales, sums, min(len(self), top + max(map(len, terms))))
+        rows[~sums.any(axis=1)] = -1  # zeros have no direction
+        results = []
+        for group, found, scores in zip(terms, rows.tolist(), cosines.tolist(), strict=True):
+            skipped = {-1, *(self._index.get(term) for term in group if isinstance(term, str))}
+            pairs = zip(found, scores, strict=True)
+            results.append([(self._words[row], score) for row, score in pairs if row not in skipped][:top])
+        return results
+
+    def _vector_of(self, term: Term) -> NDArray[np.float32]:
+        if isinstance(term, str):
+            return self[term]
+        vector = np.asarray(term, np.float32)
+        if vector.shape != (self.dim,) or not np.isfinite(vector).all():
+            raise ValueError(f"a query must be a word or a vector of {self.dim} finite numbers")
+        return vector
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a folder that `skipvec.load` opens."""
+        write_folder(path, "WordVectors", self._stored())
+
+    def _stored(self) -> Stored:
+        tokenizer = describe_tokenizer(self._tokenizer)
+        return {"words": self._words, "matrix": self._matrix, "counts": self._counts, "tokenizer": tokenizer}
+
+    @classmethod
+    def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
+        tokenizer = restore_tokenizer(stored["tokenizer"], tokenizer)
+        return cls.__new__(cls)._adopt(stored["words"], stored["matrix"], stored["counts"], tokenizer)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._words, self._matrix, self._counts, self._tokenizer
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._adopt(*state)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """Being immutable, it is shared; `sklearn.clone` relies on this."""
+        return self
+
+
+def _is_term(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 1 and value.dtype.kind in "fiu"
+    return isinstance(value, str) or (isinstance(value, list | tuple) and bool(value) and isinstance(value[0], Real))
+
+
+def _as_terms(value: Any) -> list[Term]:
+    return [value] if _is_term(value) else list(value)
