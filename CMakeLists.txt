@@ -19,7 +19,7 @@ add_custom_command(
   COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cpp/text/write_unicode_table.py ${unicode_table}
   DEPENDS cpp/text/write_unicode_table.py)
 
-file(GLOB engine_sources CONFIGURE_DEPENDS cpp/base/*.cpp cpp/text/*.cpp cpp/grams/*.cpp cpp/train/*.cpp)
+file(GLOB engine_sources CONFIGURE_DEPENDS cpp/base/*.cpp cpp/text/*.cpp cpp/grams/*.cpp cpp/train/*.cpp cpp/vectors/*.cpp)
 add_library(engine STATIC ${engine_sources} cpp/simd/dispatch.cpp ${unicode_table})
 target_compile_options(engine PRIVATE -Wall -Wextra)
 target_link_libraries(engine PUBLIC Threads::Threads)

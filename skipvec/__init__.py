@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 __path__ = extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
+    from skipvec.embeddings.doc2vec import Doc2Vec as Doc2Vec
+    from skipvec.embeddings.fasttext import FastText as FastText
+    from skipvec.embeddings.glove import GloVe as GloVe
     from skipvec.embeddings.word2vec import Word2Vec as Word2Vec
     from skipvec.grams.coverage import coverage as coverage
     from skipvec.grams.coverage_result import Coverage as Coverage
@@ -21,6 +24,9 @@ if TYPE_CHECKING:
 _MODULES = {
     "Corpus": "text.corpus",
     "Coverage": "grams.coverage_result",
+    "Doc2Vec": "embeddings.doc2vec",
+    "FastText": "embeddings.fasttext",
+    "GloVe": "embeddings.glove",
     "Tokenizer": "text.tokenizer",
     "Word2Vec": "embeddings.word2vec",
     "WordVectors": "vectors.word_vectors",

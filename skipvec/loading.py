@@ -8,7 +8,7 @@ from skipvec.storage.folder import read_folder
 from skipvec.text.tokenizer import TokenizerFunction
 
 # A file can name no class but these.
-_CLASSES = ("Word2Vec", "WordVectors")
+_CLASSES = ("Doc2Vec", "FastText", "GloVe", "Word2Vec", "WordVectors")
 
 
 def load(path: str | os.PathLike[str], *, tokenizer: TokenizerFunction | None = None) -> Any:

@@ -1,3 +1,5 @@
+#include <system_error>
+
 #include "bindings/conversions.h"
 #include "simd/kernels.h"
 
@@ -7,4 +9,14 @@ PYBIND11_MODULE(_core, module) {
   skipvec::bind_text(module);
   skipvec::bind_grams(module);
   skipvec::bind_training(module);
+  skipvec::bind_vectors(module);
+  pybind11::register_local_exception_translator([](std::exception_ptr error) {
+    try {
+      std::rethrow_exception(std::move(error));
+    } catch (const skipvec::InvalidUtf8& invalid) {
+      pybind11::set_error(PyExc_UnicodeError, pybind11::int_(invalid.offset));
+    } catch (const std::system_error& failure) {
+      pybind11::set_error(PyExc_OSError, pybind11::make_tuple(failure.code().value(), failure.code().message()));
+    }
+  });
 }

@@ -74,6 +74,12 @@ Array<uint32_t> encode_tokens(Vocabulary& vocabulary, const py::buffer& text, co
 void bind_vocabulary(py::module_& module) {
   py::class_<Vocabulary>(module, "Vocabulary")
       .def(py::init<>())
+      .def(py::init([](const py::sequence& words, const Array<int64_t>& counts) {
+        require(py::len(words) == view(counts).size(), "each word needs a count");
+        Vocabulary vocabulary;
+        for (size_t id = 0; id < view(counts).size(); ++id) vocabulary.add(to_utf8(words[id]), view(counts)[id]);
+        return vocabulary;
+      }))
       .def("__len__", &Vocabulary::size)
       .def("encode_tokens", encode_tokens)
       .def("words",
@@ -83,7 +89,7 @@ void bind_vocabulary(py::module_& module) {
              return words;
            })
       .def("counts", [](const Vocabulary& self) { return copy_to_array(self.counts()); })
-      .def("sorted", &Vocabulary::sorted, py::call_guard<py::gil_scoped_release>())
+      .def("sorted", &Vocabulary::sorted, "min_count"_a = 1, "most_words"_a = SIZE_MAX, py::call_guard<py::gil_scoped_release>())
       .def(
           "absorb",
           [](Vocabulary& self, const Vocabulary& other) {
@@ -103,14 +109,6 @@ void bind_vocabulary(py::module_& module) {
 
 void bind_text(py::module_& module) {
   module.attr("ABSENT") = kAbsent;
-  py::register_local_exception_translator([](std::exception_ptr error) {  // NOLINT(performance-unnecessary-value-param)
-    try {
-      std::rethrow_exception(error);
-    } catch (const InvalidUtf8& invalid) {
-      py::set_error(PyExc_UnicodeError, py::int_(invalid.offset));
-    }
-  });
-
   py::native_enum<Layout>(module, "Layout", "enum.Enum")
       .value("LINES", Layout::kLines)
       .value("WHOLE", Layout::kWhole)

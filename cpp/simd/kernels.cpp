@@ -4,6 +4,7 @@
 // included: the linker could otherwise give baseline callers the AVX-512 copy of such a function.
 #include "simd/kernels.h"
 
+#include "simd/glove_kernels.h"
 #include "simd/gram_kernels.h"
 #include "simd/text_kernels.h"
 #include "simd/window_kernels.h"
@@ -22,6 +23,7 @@ constexpr Kernels kernel_table(const char* level) noexcept {
       .find_tokens = find_tokens,
       .filter_grams = filter_grams,
       .train_windows = train_windows,
+      .train_cells = train_cells,
   };
 }
 

@@ -17,6 +17,7 @@ struct Kernels {
   size_t (*filter_grams)(const GramScan&, size_t start, size_t stop, size_t& found);
 
   Loss (*train_windows)(const WindowBatch&);
+  Loss (*train_cells)(const CellBatch&);
 };
 
 // The widest set that the processor runs, or the one that SKIPVEC_SIMD names. Decided once.

@@ -49,6 +49,9 @@ struct Negatives {
   size_t fresh;  // words[w * stride + fresh ..] holds the `stride` words that no earlier window used
 };
 
+// A row of zeros, a mean, and a copy of the mean.
+inline constexpr size_t kScratchRows = 3;
+
 struct WindowBatch {
   Objective objective;
   bool frozen;  // only the documents learn
@@ -62,12 +65,37 @@ struct WindowBatch {
   float first_rate;
   float last_rate;
   size_t ring_size;  // a power of two above 2 * reach
-  float* scratch;    // two rows, and with subwords 2 * ring_size more
+  float* scratch;    // kScratchRows rows, and with subwords 2 * ring_size more
+};
+
+// A cell of the co-occurrence matrix, by its rows within two blocks of words.
+struct Cell {
+  uint16_t first;
+  uint16_t second;
+  float log_count;
+  float weight;
+};
+
+// One block of GloVe's word or context vectors. A row holds a vector and then its AdaGrad sums.
+struct GloveBlock {
+  Matrix rows;
+  float* biases;  // for each row, the bias and its AdaGrad sum
+};
+
+struct CellBatch {
+  const Cell* cells;
+  size_t count;
+  GloveBlock first;
+  GloveBlock second;
+  bool skip_diagonal;  // leave out the cells whose two rows have the same number
+  float rate;
 };
 
 struct Loss {
   double total = 0;
   uint64_t predictions = 0;
+
+  Loss operator+(Loss other) const { return {.total = total + other.total, .predictions = predictions + other.predictions}; }
 };
 
 }  // namespace skipvec::simd

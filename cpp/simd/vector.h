@@ -116,6 +116,20 @@ Uints gather(const uint32_t* table, Uints index) {
 #endif
 }
 
+// 1 / sqrt(x), to at least 11 bits.
+Floats inverse_root(Floats x) {
+#ifdef __AVX512F__
+  return _mm512_maskz_rsqrt14_ps(0xFFFF, x);
+#elif defined(__AVX2__)
+  return _mm256_rsqrt_ps(x);
+#elif defined(__x86_64__)
+  return _mm_rsqrt_ps(x);
+#else
+  const Floats estimate = vrsqrteq_f32(x);
+  return estimate * vrsqrtsq_f32(x * estimate, estimate);
+#endif
+}
+
 #ifndef __AVX512F__
 // For each lane mask, the numbers of its lanes in order, then their count.
 struct LaneLists {
@@ -183,6 +197,20 @@ Floats fold_within_groups(Floats a, Floats b, std::index_sequence<lane...> /*lan
 template <size_t... lane>
 Floats fold_groups(Floats a, Floats b, std::index_sequence<lane...> /*lanes*/) {
   return shuffle<((lane / 4 * 8) + (lane % 4))...>(a, b) + shuffle<((lane / 4 * 8) + (lane % 4) + 4)...>(a, b);
+}
+
+template <size_t distance, size_t... lane>
+Floats swap_lanes(Floats vector, std::index_sequence<lane...> /*lanes*/) {
+  return shuffle<(lane ^ distance)...>(vector, vector);
+}
+
+template <size_t distance = kLanes / 2>
+float sum_lanes(Floats vector) {
+  if constexpr (distance == 0) {
+    return vector[0];
+  } else {
+    return sum_lanes<distance / 2>(vector + swap_lanes<distance>(vector, EachLane{}));
+  }
 }
 
 // Lane i of the result is the sum of all lanes of vectors[i].

@@ -136,7 +136,7 @@ void Vocabulary::add(const Tokens& tokens, uint32_t* ids) {
   }
 }
 
-Vocabulary Vocabulary::sorted(int64_t min_count) const {
+Vocabulary Vocabulary::sorted(int64_t min_count, size_t most_words) const {
   struct Ranked {
     int64_t count;
     uint64_t head;  // the first bytes as a number that sorts like them: it settles nearly every tie
@@ -152,6 +152,7 @@ Vocabulary Vocabulary::sorted(int64_t min_count) const {
     if (a.count != b.count) return a.count > b.count;
     return a.head != b.head ? a.head < b.head : word(a.id) < word(b.id);
   });
+  order.resize(std::min(order.size(), most_words));
   Vocabulary result;
   result.slots_.assign(std::bit_ceil((order.size() + 1) * kSlotsPerWord), 0);
   for (const Ranked& ranked : order) result.add(word(ranked.id), ranked.count);

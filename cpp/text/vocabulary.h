@@ -41,8 +41,8 @@ class Vocabulary {
   void find(const Tokens& tokens, uint32_t* ids) const;
   void add(const Tokens& tokens, uint32_t* ids);
 
-  // The words seen at least `min_count` times, by falling count, then by bytes.
-  [[nodiscard]] Vocabulary sorted(int64_t min_count) const;
+  // The words seen at least `min_count` times, by falling count, then by bytes; at most `most_words` of them.
+  [[nodiscard]] Vocabulary sorted(int64_t min_count, size_t most_words) const;
 
  private:
   // A word's first 16 bytes, padded with 0xFF: all of any shorter word.

@@ -18,7 +18,7 @@ constexpr uint32_t kLongestLag = 32;
 WindowSampler::WindowSampler(const WindowModel& model)
     : model_(model),
       ring_size_(std::bit_ceil((2 * model.window) + 1)),
-      scratch_((2 + (model.weights.subwords.ends == nullptr ? 0 : 2 * ring_size_)) * model.weights.output.width, 0) {
+      scratch_((simd::kScratchRows + (model.weights.subwords.ends == nullptr ? 0 : 2 * ring_size_)) * model.weights.output.width, 0) {
   const uint32_t uses = std::min(model.negative, kUsesOfANegative);
   const uint32_t stride = (model.negative + uses - 1) / uses;
   const uint32_t lag = std::min((2 * model.window) + 1, kLongestLag) * stride;
@@ -29,25 +29,31 @@ WindowSampler::WindowSampler(const WindowModel& model)
   negatives_.fresh = size_t{uses - 1} * lag;
 }
 
-void WindowSampler::add(Runs corpus, size_t begin, size_t end, uint64_t seed) {
-  for (size_t run = corpus.run_at(begin); begin < end; ++run) {
-    const size_t stop = std::min(end, corpus.end(run));
-    add_within_run(corpus, run, begin, stop, seed);
-    begin = stop;
+void WindowSampler::add(Runs corpus, Range range, uint64_t seed) {
+  for (; range.begin < range.end; ++range.run) {
+    const size_t stop = std::min(range.end, corpus.end(range.run));
+    add_within_run(corpus, {.run = range.run, .begin = range.begin, .end = stop}, seed);
+    range.begin = stop;
   }
 }
 
-void WindowSampler::add_within_run(Runs corpus, size_t run, size_t begin, size_t end, uint64_t seed) {
+void WindowSampler::add_within_run(Runs corpus, Range range, uint64_t seed) {
+  const auto [run, begin, end] = range;
   const WordDistribution& distribution = *model_.distribution;
   const uint32_t window = model_.window;
+  uint32_t* reaches = at_least(reaches_, end - begin);
   uint32_t* kept_words = at_least(kept_words_, end - begin);
   uint32_t* kept_reaches = at_least(kept_reaches_, end - begin);
-  uint32_t centres = 0;
+  // Two loops, so that the look-ups of the first overlap instead of waiting for the addresses of the second.
   for (size_t position = begin; position < end; ++position) {
     const uint64_t bits = random_at(seed, position);
-    kept_words[centres] = corpus.ids[position];
-    kept_reaches[centres] = 1 + scale_down(bits >> 32, window);
-    centres += distribution.keeps(corpus.ids[position], bits);
+    reaches[position - begin] = (1 + scale_down(bits >> 32, window)) * distribution.keeps(corpus.ids[position], bits);
+  }
+  uint32_t centres = 0;
+  for (size_t i = 0; i < end - begin; ++i) {
+    kept_words[centres] = corpus.ids[begin + i];
+    kept_reaches[centres] = reaches[i];
+    centres += reaches[i] != 0;
   }
   if (centres == 0) return;
 
@@ -86,7 +92,7 @@ simd::Loss WindowSampler::train(double first_rate, double last_rate, uint64_t se
   words_.resize(word_count + simd::kLookAhead, 0);
 
   const simd::Loss loss = simd::kernels().train_windows({.objective = model_.objective,
-                                                         .frozen = false,
+                                                         .frozen = model_.frozen,
                                                          .weights = model_.weights,
                                                          .words = words_.data(),
                                                          .word_count = word_count,

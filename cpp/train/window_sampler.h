@@ -13,24 +13,35 @@ struct WindowModel {
   const WordDistribution* distribution;
   uint32_t window;
   uint32_t negative;
+  bool frozen = false;  // only the documents learn
+};
+
+// Positions in a corpus, and the run that holds the first.
+struct Range {
+  size_t run;
+  size_t begin;
+  size_t end;
 };
 
 class WindowSampler {
  public:
   explicit WindowSampler(const WindowModel& model);
 
-  // Adds the windows centred in [begin, end); their contexts reach beyond. Whether a word is kept, and how wide its
+  // Adds the windows centred in the range; their contexts reach beyond. Whether a word is kept, and how wide its
   // window is, follow from the seed and its position, so neighbouring ranges agree on the words that they share.
-  void add(Runs corpus, size_t begin, size_t end, uint64_t seed);
+  void add(Runs corpus, Range range, uint64_t seed);
+  // Points the windows of run 0 at another document row.
+  void set_documents(Matrix documents) { model_.weights.documents = documents; }
   // Trains on the windows added, at a rate that moves linearly, and forgets them.
   simd::Loss train(double first_rate, double last_rate, uint64_t seed);
 
  private:
-  void add_within_run(Runs corpus, size_t run, size_t begin, size_t end, uint64_t seed);
+  void add_within_run(Runs corpus, Range range, uint64_t seed);
 
   WindowModel model_;
   Buffer<uint32_t> words_;
   Buffer<simd::Window> windows_;
+  Buffer<uint32_t> reaches_;  // for each position of a range, the reach of its window, or 0 if its word is dropped
   Buffer<uint32_t> kept_words_;
   Buffer<uint32_t> kept_reaches_;
   Buffer<uint32_t> negative_words_;

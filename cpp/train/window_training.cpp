@@ -1,6 +1,7 @@
 #include "train/window_training.h"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 namespace skipvec {
@@ -8,12 +9,21 @@ namespace {
 
 constexpr size_t kBlockWords = 128;
 
-// Blocks start with a run where one starts nearby, so that few windows need words from another block.
-size_t block_start(Runs corpus, size_t block) {
+// Blocks start with a run where one starts nearby, so that few windows need words from another block. Steps `run`
+// forward to the one that holds the result.
+size_t block_start(Runs corpus, size_t block, size_t& run) {
   const size_t position = block * kBlockWords;
   if (position >= corpus.ids.size()) return corpus.ids.size();
-  const size_t run_start = corpus.start(corpus.run_at(position));
-  return position - run_start < kBlockWords ? run_start : position;
+  while (corpus.end(run) <= position) ++run;
+  return position - corpus.start(run) < kBlockWords ? corpus.start(run) : position;
+}
+
+Range block_range(Runs corpus, size_t block) {
+  size_t run = corpus.run_at(block * kBlockWords);
+  Range range{.run = run, .begin = block_start(corpus, block, run), .end = 0};
+  range.end = block_start(corpus, block + 1, run);
+  for (size_t at = range.begin; at < range.end; at += kCacheLine / sizeof(uint32_t)) __builtin_prefetch(&corpus.ids[at]);
+  return range;
 }
 
 // Enough to make the cost of starting a batch small, and few enough that Ctrl-C is prompt.
@@ -35,25 +45,48 @@ simd::Loss train_epoch(const WindowModel& model, Runs corpus, Rates rates, uint6
   std::vector<simd::Loss> losses(crew.threads);
   crew.run((blocks + batch_blocks - 1) / batch_blocks, [&](Tasks& tasks, unsigned thread) {
     WindowSampler sampler(model);
+    std::vector<Range> ranges;
     for (uint64_t batch = 0; tasks.take(batch);) {
       const size_t first = batch * batch_blocks;
       const size_t last = std::min(first + batch_blocks, blocks);
-      for (size_t turn = first; turn < last; ++turn) {
-        const size_t block = order[turn];
-        sampler.add(corpus, block_start(corpus, block), block_start(corpus, block + 1), word_seed);
-      }
-      const simd::Loss loss = sampler.train(rate_at(first), rate_at(last), random_at(negative_seed, batch));
-      losses[thread].total += loss.total;
-      losses[thread].predictions += loss.predictions;
+      ranges.clear();
+      for (size_t turn = first; turn < last; ++turn) ranges.push_back(block_range(corpus, order[turn]));
+      for (const Range& range : ranges) sampler.add(corpus, range, word_seed);
+      losses[thread] = losses[thread] + sampler.train(rate_at(first), rate_at(last), random_at(negative_seed, batch));
     }
   });
 
-  simd::Loss sum;
-  for (const simd::Loss& loss : losses) {
-    sum.total += loss.total;
-    sum.predictions += loss.predictions;
-  }
-  return sum;
+  return std::accumulate(losses.begin(), losses.end(), simd::Loss{});
+}
+
+void infer_documents(WindowModel model, Runs documents, uint32_t epochs, Rates rates, uint64_t seed, const Crew& crew) {
+  model.frozen = true;
+  const Matrix rows = model.weights.documents;
+  const size_t batch_words = blocks_per_batch(model) * kBlockWords;
+  crew.run(documents.ends.size(), [&](Tasks& tasks, unsigned /*thread*/) {
+    WindowSampler sampler(model);
+    for (uint64_t number = 0; tasks.take(number);) {
+      const size_t size = documents.end(number) - documents.start(number);
+      const Runs document{.ids = documents.ids.subspan(documents.start(number), size), .ends = {}};
+      Random random(std::accumulate(document.ids.begin(), document.ids.end(), seed, random_at));
+      sampler.set_documents({.data = rows.row(number), .rows = 1, .width = rows.width});
+      const auto rate_at = [&](size_t done) { return rates.at(static_cast<double>(done) / static_cast<double>(size * epochs)); };
+      // Short documents share a batch among several epochs, so that drawing negatives ahead costs little.
+      size_t added = 0;
+      size_t trained = 0;
+      for (uint32_t epoch = 0; epoch < epochs; ++epoch) {
+        const uint64_t word_seed = random.next();
+        for (size_t begin = 0; begin < size && !tasks.stopped(); begin += batch_words) {
+          const size_t end = std::min(size, begin + batch_words);
+          sampler.add(document, {.run = 0, .begin = begin, .end = end}, word_seed);
+          added += end - begin;
+          if (added - trained < batch_words && added < size * epochs) continue;
+          sampler.train(rate_at(trained), rate_at(added), random.next());
+          trained = added;
+        }
+      }
+    }
+  });
 }
 
 }  // namespace skipvec

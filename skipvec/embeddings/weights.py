@@ -6,24 +6,35 @@ from numpy.typing import NDArray
 from skipvec._core import ROW_MULTIPLE
 
 _CACHE_LINE = 64
-_FLOATS_AT_ONCE = 1 << 18
+_FLOATS_AT_ONCE = 1 << 16
+
+
+def padded_width(dim: int) -> int:
+    """The floats in a row of whole cache lines."""
+    return -(-dim // ROW_MULTIPLE) * ROW_MULTIPLE
 
 
 def zero_weights(rows: int, dim: int) -> NDArray[np.float32]:
-    """Rows padded to whole cache lines and aligned to them. NumPy asks for huge pages for large arrays."""
-    width = -(-dim // ROW_MULTIPLE) * ROW_MULTIPLE
-    memory = np.empty(rows * width + ROW_MULTIPLE, np.float32)
-    memory.fill(0)
+    """Padded rows that start on cache lines."""
+    size = rows * padded_width(dim)
+    memory = np.full(size + ROW_MULTIPLE, 0, np.float32)  # unlike np.zeros in older NumPy, this asks for huge pages
     start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
-    return memory[start : start + rows * width].reshape(rows, width)
+    return memory[start : start + size].reshape(rows, padded_width(dim))
 
 
-def random_weights(rows: int, dim: int, scale: float, seed: int) -> NDArray[np.float32]:
-    """The same, with the first `dim` columns uniform within ±scale."""
+def padded_copy(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The same, holding `matrix`."""
+    weights = zero_weights(*matrix.shape)
+    weights[:, : matrix.shape[1]] = matrix
+    return weights
+
+
+def random_weights(rows: int, dim: int, seed: int) -> NDArray[np.float32]:
+    """The same, uniform within ±1 / dim."""
     weights = zero_weights(rows, dim)
     generator = np.random.default_rng(seed)
     step = _FLOATS_AT_ONCE // dim
     for start in range(0, rows, step):
         block = weights[start : start + step, :dim]
-        block[:] = (generator.random(block.shape, np.float32) - 0.5) * (2 * scale)
+        block[:] = (generator.random(block.shape, np.float32) - 0.5) * (2 / dim)
     return weights

@@ -1,41 +1,69 @@
-"""word2vec with negative sampling."""
+"""word2vec: skip-gram and CBOW with negative sampling."""
 
-import math
-import os
-import secrets
-from typing import Any, Self
+import contextlib
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
-from skipvec import _core
-from skipvec.embeddings.weights import random_weights, zero_weights
-from skipvec.runtime.arguments import one_of, real_number, thread_count, whole_number
-from skipvec.runtime.progress import Progress
+from skipvec._core import Objective
+from skipvec.embeddings.model import Job, Trainer
+from skipvec.embeddings.windows import GrowingModel, WindowTrainer
+from skipvec.runtime.arguments import one_of
 from skipvec.runtime.spool import TempDir
-from skipvec.storage.folder import Stored, write_folder
-from skipvec.text.corpus import Source, as_corpus
-from skipvec.text.encoded import Reading, encode_corpus
-from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction, resolve_tokenizer
+from skipvec.text.tokenizer import TokenizerArgument
 from skipvec.vectors.word_vectors import WordVectors
 
+OBJECTIVES = {"skipgram": Objective.SKIPGRAM, "cbow": Objective.CBOW}
 
-class Word2Vec(BaseEstimator):
-    def __init__(self, mode="skipgram", *, dim=100, window=5, negative=5, min_count=5, subsample=1e-4, epochs=5, learning_rate=0.05,
-       tokenizer=None, n_jobs=None, random_state=None):
-        vars(self).update({k:v for k,v in locals().items() if k!='self'})
 
-    def fit(self, source):
-        import time
-        t=time.time()
-        reading = Reading(resolve_tokenizer(self.tokenizer), thread_count(self.n_jobs), None, True)
-        voc, text = encode_corpus(as_corpus(source), reading, lambda seen: seen.sorted(self.min_count))
-        i, o = random_weights(len(voc), self.dim, 1/self.dim, self.random_state), zero_weights(len(voc), self.dim)
-        m = _core.WindowModel(_core.Objective.SKIPGRAM, i, o, voc.counts(), self.window, self.negative, self.subsample, .75)
-        print('prep', time.time()-t)
-        for e in range(self.epochs):
-            l, p = m.train(text.ids, text.sentence_ends, self.learning_rate*(1-e/self.epochs), self.learning_rate*(1-(e+1)/self.epochs), self.random_state*100+e, reading.threads, lambda s:None)
-            print(l/p, p, time.time()-t)
-        self.vectors_ = WordVectors(voc.words(), i[:, :self.dim], voc.counts())
-        return self
+class Word2Vec(GrowingModel):
+    """Word vectors by skip-gram or CBOW. After `fit`, they are in `vectors_` and each epoch's loss is in `loss_`.
+
+    Args:
+        mode: "skipgram" or "cbow".
+        dim: The length of a vector.
+        window: Each word's context reaches a random 1 to `window` words to either side, within its sentence.
+        negative: Negative samples for each prediction.
+        negative_power: Negatives are drawn in proportion to count to this power.
+        min_count: Rarer words are dropped from the text.
+        max_words: Keep at most this many of the most frequent words.
+        subsample: A word of frequency f is kept with probability sqrt(subsample / f) + subsample / f; 0 keeps all.
+        epochs: Passes over the text.
+        learning_rate: At the start; it falls linearly to almost nothing.
+        initial_vectors: Vectors to start from, for the words that they have.
+        tokenizer: A `Tokenizer`, "whitespace", or a function from a `str` to tokens.
+        n_jobs: Threads; all cores by default.
+        random_state: A seed. With `n_jobs=1` it repeats a run bit for bit.
+        temp_dir: Where a large corpus is kept, as word ids, during training.
+        progress: Show progress if standard error is a terminal.
+    """
+
+    _kind = "Word2Vec"
+
+    def __init__(
+        self,
+        mode: str = "skipgram",
+        *,
+        dim: int = 100,
+        window: int = 5,
+        negative: int = 5,
+        negative_power: float = 0.75,
+        min_count: int = 5,
+        max_words: int | None = None,
+        subsample: float = 1e-4,
+        epochs: int = 5,
+        learning_rate: float = 0.05,
+        initial_vectors: WordVectors | None = None,
+        tokenizer: TokenizerArgument = None,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        temp_dir: TempDir = None,
+        progress: bool = True,
+    ) -> None:
+        self._store(locals())
+
+    def _check_own_settings(self) -> None:
+        one_of("mode", self.mode, OBJECTIVES)
+        super()._check_own_settings()
+
+    def _trainer(self, job: Job) -> contextlib.AbstractContextManager[Trainer]:
+        return contextlib.nullcontext(WindowTrainer(self, job, OBJECTIVES[self.mode]))

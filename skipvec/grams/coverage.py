@@ -46,7 +46,7 @@ def coverage(
     n, k = check_gram_shape(n, k)
     reading = Reading(resolve_tokenizer(tokenizer), thread_count(n_jobs), temp_dir, progress)
     train, test = as_corpus(train), as_corpus(test)
-    vocabulary, test_text = encode_corpus(test, reading, lambda seen: seen.sorted(1))
+    vocabulary, test_text = encode_corpus(test, reading, lambda seen: seen.sorted())
     with Progress("Indexing", len(test_text.ids), "words", enabled=progress) as bar:
         index = _core.GramIndex(test_text.ids, test_text.sentence_ends, n, bar.update)
     if not len(index):

@@ -3,11 +3,13 @@
 import math
 import operator
 import os
+import re
 from collections.abc import Collection
 from numbers import Real
 from typing import Any
 
 MOST_THREADS = 1024
+LEAST_MEMORY = 64_000
 
 
 def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> int:
@@ -48,3 +50,16 @@ def thread_count(n_jobs: int | None) -> int:
         return jobs
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(1, cores + 1 + jobs)
+
+
+def memory_bytes(memory: int | str) -> int:
+    """A `memory=` argument, such as 2_000_000_000, "2GB" or "512MiB", in bytes."""
+    if isinstance(memory, str):
+        match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", memory.lower())
+        if not match:
+            raise ValueError(f"memory must be a number of bytes or a size such as '2GB', not {memory!r}")
+        memory = int(float(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " "))
+    size = real_number("memory", memory, 0)
+    if size < LEAST_MEMORY:
+        raise ValueError(f"memory must be at least '{LEAST_MEMORY // 1000}KB', not {size:,.0f} bytes")
+    return min(int(size), os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))

@@ -1,8 +1,10 @@
 """An array that grows in memory while it is small, and then in a temporary file."""
 
+import contextlib
 import mmap
 import os
 import tempfile
+from collections.abc import Iterator
 from typing import IO, Any, TypeAlias
 
 import numpy as np
@@ -12,13 +14,25 @@ TempDir: TypeAlias = str | os.PathLike[str] | None
 MEMORY_BYTES = 16 << 20
 
 
+@contextlib.contextmanager
+def scratch_file(temp_dir: TempDir, *, explain_errors: bool = False) -> Iterator[IO[bytes]]:
+    """A file without a name. With `explain_errors`, an OSError while it is open is taken to be about `temp_dir`."""
+    explaining = True
+    try:
+        with tempfile.TemporaryFile(dir=temp_dir) as file:
+            explaining = explain_errors
+            yield file
+    except OSError as error:
+        if explaining:
+            raise cannot_write(temp_dir, error) from error
+        raise
+
+
 def check_temp_dir(temp_dir: TempDir) -> None:
     """Raise now, not when the first large input needs it, if a given folder cannot hold temporary files."""
     if temp_dir is not None:
-        try:
-            tempfile.TemporaryFile(dir=temp_dir).close()
-        except OSError as error:
-            raise cannot_write(temp_dir, error) from error
+        with scratch_file(temp_dir):
+            pass
 
 
 def cannot_write(temp_dir: TempDir, error: OSError) -> OSError:

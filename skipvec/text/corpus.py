@@ -16,7 +16,7 @@ from skipvec.text.tables import Field
 
 Source: TypeAlias = "str | os.PathLike[str] | Iterable[Any] | Corpus"
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 19
 # Stands between documents in decoded text. No codec yields a lone high surrogate under the error handlers allowed.
 DOCUMENT_BREAK = "\ud800"
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -102,7 +102,8 @@ class Corpus:
         if isinstance(source, str | os.PathLike):
             return source, files.find_files(source)
         documents.check_iterable(source, has_fields=bool(self.fields))
-        documents.check_not_file_names(source)
+        if not isinstance(self, _Documents):
+            documents.check_not_file_names(source)
         first = list(itertools.islice(source, 1)) if isinstance(source, Iterator | list | tuple) else []
         if isinstance(source, Iterator):
             source = itertools.chain(first, source)
@@ -115,6 +116,9 @@ class Corpus:
         if self._files is None:
             return "the documents given"
         return str(self._files[0]) + (f" and {len(self._files) - 1} more" if len(self._files) > 1 else "")
+
+    def _reads_once(self) -> bool:
+        return isinstance(self.source, Iterator) or any(file.is_pipe for file in self._files or ())
 
     def _wanted_fields(self) -> list[Field]:
         return self.fields if self.id is None else [*self.fields, self.id]
@@ -178,3 +182,14 @@ def _break_at_blank_lines(texts: Iterable[str]) -> Iterator[str]:
 def as_corpus(source: Source) -> Corpus:
     """`source` itself if it is a Corpus, else a Corpus of it with the defaults."""
     return source if isinstance(source, Corpus) else Corpus(source)
+
+
+class _Documents(Corpus):
+    """Text to transform, in which a str is never taken for a file name."""
+
+
+def as_documents(source: Source) -> Corpus:
+    """The same for `transform` and `predict`, where a bare str is a likely mistake."""
+    if isinstance(source, str):
+        raise TypeError("expected a list of documents, not one str: pass [text], or a pathlib.Path for a file")
+    return source if isinstance(source, Corpus) else _Documents(source)

@@ -49,6 +49,11 @@ def encode_corpus(
     return vocabulary, join((pieces[place]() for place in sorted(pieces)), reading.temp_dir)
 
 
+def encode_known_words(corpus: Corpus, reading: Reading, vocabulary: _core.Vocabulary) -> Encoded:
+    """The corpus without the words that `vocabulary` lacks."""
+    return encode_corpus(corpus, reading, lambda _: vocabulary)[1]
+
+
 def join(blocks: Iterator[Encoded], temp_dir: TempDir) -> Encoded:
     """Consecutive blocks as one text."""
     ids, sentence_ends, document_ends = spools = _new_spools(temp_dir)

@@ -1,0 +1,97 @@
+"""fastText's subword model (the "si-skip" of Aldarmaki and Diab)."""
+
+import contextlib
+import dataclasses
+
+import numpy as np
+
+from skipvec import _core
+from skipvec.embeddings.model import Arrays, Job, Trainer
+from skipvec.embeddings.windows import GrowingModel, WindowTrainer
+from skipvec.embeddings.word2vec import OBJECTIVES
+from skipvec.runtime.arguments import one_of, whole_number
+from skipvec.vectors.subwords import LONGEST_NGRAM, Subwords
+from skipvec.runtime.spool import TempDir
+from skipvec.text.tokenizer import TokenizerArgument
+from skipvec.vectors.word_vectors import WordVectors
+
+
+class FastText(GrowingModel):
+    """Word vectors that are the mean of a word's own row and those of its character n-grams, so unseen words have one.
+
+    The n-grams and their hash are fastText's. Only the buckets in use take memory. Besides those of `Word2Vec`:
+
+    Args:
+        min_n: The shortest n-gram, in characters, counting the "<" and ">" around the word.
+        max_n: The longest.
+        buckets: N-grams are hashed to this many rows.
+    """
+
+    _kind = "FastText"
+    min_n: int
+    max_n: int
+    buckets: int
+
+    def __init__(
+        self,
+        mode: str = "skipgram",
+        *,
+        dim: int = 100,
+        window: int = 5,
+        negative: int = 5,
+        negative_power: float = 0.5,
+        min_count: int = 5,
+        max_words: int | None = None,
+        subsample: float = 1e-4,
+        epochs: int = 5,
+        learning_rate: float = 0.05,
+        min_n: int = 3,
+        max_n: int = 6,
+        buckets: int = 2_000_000,
+        initial_vectors: WordVectors | None = None,
+        tokenizer: TokenizerArgument = None,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        temp_dir: TempDir = None,
+        progress: bool = True,
+    ) -> None:
+        self._store(locals())
+
+    def _check_own_settings(self) -> None:
+        one_of("mode", self.mode, OBJECTIVES)
+        whole_number("max_n", self.max_n, whole_number("min_n", self.min_n, 1, LONGEST_NGRAM), LONGEST_NGRAM)
+        whole_number("buckets", self.buckets, 1, 1 << 30)
+        super()._check_own_settings()
+
+    def _trainer(self, job: Job) -> contextlib.AbstractContextManager[Trainer]:
+        return contextlib.nullcontext(_SubwordTrainer(self, job))
+
+
+class _SubwordTrainer(WindowTrainer):
+    """The input rows are the words' own, and then those of the buckets in use, in rising order."""
+
+    def __init__(self, model: FastText, job: Job) -> None:
+        buckets, edges = _core.subword_buckets(job.words, model.min_n, model.max_n, model.buckets)
+        ordered = np.sort(buckets)
+        used = ordered[np.diff(ordered, prepend=np.uint32(_core.ABSENT)) != 0]
+        super().__init__(model, job, OBJECTIVES[model.mode], extra_rows=len(used))
+        word_count = len(job.words)
+        self.subwords = Subwords(model.min_n, model.max_n, model.buckets, used, self.input[word_count:, : self.dim])
+        own_rows = np.arange(word_count, dtype=np.uint32)
+        rows = np.insert(self.subwords.rows_of(buckets) + word_count, edges[:-1], own_rows)
+        self.native.use_subwords(rows, edges + np.arange(word_count + 1))
+
+        start = model.initial_vectors if job.previous is None else job.previous.vectors
+        if start is not None and start._subwords is not None and start._subwords.hashes_like(self.subwords):
+            there = start._subwords.rows_of(used)
+            self.subwords.matrix[there != _core.ABSENT] = start._subwords.matrix[there[there != _core.ABSENT]]
+        if job.previous is None and start is not None:
+            here, vectors = job.starting_vectors(start)
+            self.input[here, : self.dim] = self.subwords.own_rows_for([job.words[at] for at in here], vectors)
+
+    def snapshot(self, *, final: bool) -> tuple[WordVectors, Arrays]:
+        job = self.job
+        rows = self.keep(self.input, copy=not final)
+        subwords = dataclasses.replace(self.subwords, matrix=rows[len(job.words) :])
+        vectors = WordVectors._of(job.words, rows[: len(job.words)], job.counts, job.reading.tokenizer, subwords)
+        return vectors, {"output": self.keep(self.output, copy=not final)}

@@ -1,0 +1,136 @@
+"""GloVe: co-occurrence counts, then AdaGrad."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from skipvec import _core
+from skipvec.embeddings.model import Arrays, EmbeddingModel, Job, Trainer, divergence
+from skipvec.embeddings.weights import padded_width, random_weights, zero_weights
+from skipvec.runtime.arguments import memory_bytes, real_number
+from skipvec.runtime.progress import Progress
+from skipvec.runtime.spool import scratch_file
+from skipvec.runtime.spool import TempDir
+from skipvec.text.tokenizer import TokenizerArgument
+from skipvec.vectors.word_vectors import WordVectors
+
+_BLOCK_BYTES = 400_000  # the two blocks of a tile stay in the second-level cache
+_FEWEST_BLOCKS = 32  # so that threads seldom want the same one
+
+
+class GloVe(EmbeddingModel):
+    """GloVe vectors: the sum of each word's word and context vector. Besides those of `Word2Vec`:
+
+    Args:
+        window: Two words d apart in a sentence, for d up to this, add 1 / d to their count.
+        learning_rate: AdaGrad's.
+        x_max: A count x has the weight min(1, (x / x_max) ** alpha) in the loss.
+        alpha: See `x_max`.
+        memory: The budget for counting, as bytes or a size such as "2GB". What does not fit goes to `temp_dir`.
+    """
+
+    _kind = "GloVe"
+    x_max: float
+    alpha: float
+    memory: int | str
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        window: int = 10,
+        min_count: int = 5,
+        max_words: int | None = None,
+        epochs: int = 15,
+        learning_rate: float = 0.05,
+        x_max: float = 10,
+        alpha: float = 0.75,
+        memory: int | str = "2GB",
+        initial_vectors: WordVectors | None = None,
+        tokenizer: TokenizerArgument = None,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        temp_dir: TempDir = None,
+        progress: bool = True,
+    ) -> None:
+        self._store(locals())
+
+    def _check_own_settings(self) -> None:
+        real_number("x_max", self.x_max, 1e-6)
+        real_number("alpha", self.alpha, 0, 10)
+        memory_bytes(self.memory)
+
+    @contextlib.contextmanager
+    def _trainer(self, job: Job) -> Iterator[Trainer]:
+        blocks, block_rows = _block_shape(len(job.words), self.dim)
+        with scratch_file(self.temp_dir) as cell_file:
+            with (
+                scratch_file(self.temp_dir, explain_errors=True) as spill_file,
+                Progress("Counting", len(job.text.ids), "words", enabled=self.progress) as bar,
+            ):
+                cells = _core.Cooccurrences(
+                    job.text.ids,
+                    job.text.sentence_ends,
+                    blocks=blocks,
+                    block_rows=block_rows,
+                    window=self.window,
+                    x_max=self.x_max,
+                    alpha=self.alpha,
+                    memory=memory_bytes(self.memory),
+                    spill_descriptor=spill_file.fileno(),
+                    cell_descriptor=cell_file.fileno(),
+                    threads=job.reading.threads,
+                    report=bar.update,
+                )
+            yield _GloveTrainer(self, job, cells)
+
+
+def _block_shape(words: int, dim: int) -> tuple[int, int]:
+    """The number of blocks of words, and the rows in each."""
+    most_words = _core.MOST_BLOCKS * _core.MOST_BLOCK_ROWS
+    if words > most_words:
+        raise ValueError(f"GloVe takes at most {most_words:,} words, not {words:,}; raise min_count or set max_words")
+    blocks = min(words, _core.MOST_BLOCKS, max(_FEWEST_BLOCKS, words * 8 * padded_width(dim) // _BLOCK_BYTES))
+    return blocks, -(-words // blocks)
+
+
+class _GloveTrainer:
+    def __init__(self, model: GloVe, job: Job, cells: _core.Cooccurrences) -> None:
+        self.model, self.job, self.cells = model, job, cells
+        dim, width = model.dim, padded_width(model.dim)
+        blocks, block_rows = _block_shape(len(job.words), dim)
+        ids = np.arange(len(job.words))
+        word_slots = ids % blocks * block_rows + ids // blocks
+        self.slots = np.stack([word_slots, word_slots + blocks * block_rows])  # of word vectors, and of context vectors
+        self.rows = zero_weights(2 * blocks * block_rows, 2 * width)
+        self.biases = np.zeros((len(self.rows), 2), np.float32)
+        self.vectors, self.sums = self.rows[:, :dim], self.rows[:, width : width + dim]
+        self.rows[:, width:] = self.biases[:, 1] = 1
+        if job.previous is not None:
+            for name, array in self._arrays().items():
+                array[self.slots] = job.previous.weights[name]
+            return
+        for side, slots in enumerate(self.slots):
+            self.vectors[slots] = random_weights(len(slots), dim, job.seed_for("input", side))[:, :dim] / 2
+        if model.initial_vectors is not None:
+            here, vectors = job.starting_vectors(model.initial_vectors)
+            self.vectors[self.slots[:, here]] = vectors / 2
+
+    def _arrays(self) -> Arrays:
+        return {"sides": self.vectors, "sums": self.sums, "biases": self.biases}
+
+    def run_epoch(self, epoch: int, report: Callable[[float], None]) -> float:
+        rate, job = self.model.learning_rate, self.job
+        total, cells = self.cells.train(self.rows, self.biases, rate, job.seed_for("epoch", epoch), job.reading.threads, report)
+        if not math.isfinite(total):
+            raise divergence(rate)
+        return total / cells
+
+    def snapshot(self, *, final: bool) -> tuple[WordVectors, Arrays]:
+        weights = {name: array[self.slots] for name, array in self._arrays().items()}
+        matrix = weights["sides"].sum(axis=0)
+        if not np.isfinite(matrix).all():
+            raise divergence(self.model.learning_rate)
+        return WordVectors._of(self.job.words, matrix, self.job.counts, self.job.reading.tokenizer), weights

@@ -1,0 +1,271 @@
+"""What all trainers share: reading, the loop over epochs, checkpoints, saving."""
+
+import abc
+import contextlib
+import dataclasses
+import os
+import secrets
+from collections.abc import Callable
+from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from skipvec import _core
+from skipvec.runtime.arguments import real_number, thread_count, whole_number
+from skipvec.runtime.progress import Progress
+from skipvec.runtime.spool import TempDir
+from skipvec.storage.folder import Stored, check_destination, write_folder
+from skipvec.text.blocks import Encoded
+from skipvec.text.corpus import Corpus, Source, as_corpus
+from skipvec.text.encoded import Reading, encode_corpus
+from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction, resolve_tokenizer
+from skipvec.vectors.word_vectors import WordVectors
+
+LARGEST_DIM = 10_000
+WIDEST_WINDOW = 1000
+# How a model runs, as opposed to what it learns. These may change between a fit and what follows it, and are not saved.
+_RUN_OPTIONS = ("n_jobs", "temp_dir", "progress", "tokenizer", "initial_vectors")
+
+T = TypeVar("T")
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+Callback: TypeAlias = Callable[[Any], object] | None
+Checkpoint: TypeAlias = str | os.PathLike[str] | None
+
+
+@dataclasses.dataclass(frozen=True)
+class Fitted:
+    """A model between two epochs. Nothing in it changes later."""
+
+    vectors: WordVectors
+    weights: Arrays  # whatever else training needs to go on
+    settings: dict[str, Any]
+    seed: int
+    losses: list[float]
+    fingerprint: list[int]  # of the encoded text
+
+    @property
+    def vocabulary(self) -> _core.Vocabulary:
+        return self.vectors._vocabulary
+
+    def cached(self, name: str, make: Callable[[Self], T]) -> T:
+        """`make(self)`, worked out once. It is left out of pickles."""
+        if name not in vars(self):
+            vars(self)[name] = make(self)
+        return cast(T, vars(self)[name])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+
+@dataclasses.dataclass(frozen=True)
+class Job:
+    """What a trainer starts from."""
+
+    text: Encoded
+    words: tuple[str, ...]
+    counts: NDArray[np.int64]
+    reading: Reading
+    seed: int
+    previous: Fitted | None
+
+    def seed_for(self, purpose: str, number: int = 0) -> int:
+        return int(np.random.SeedSequence([self.seed, number, *purpose.encode()]).generate_state(1, np.uint64)[0])
+
+    def rows_in(self, vectors: WordVectors) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """For the words that `vectors` has too: their rows here, and there."""
+        theirs = np.fromiter((vectors._index.get(word, -1) for word in self.words), np.intp, len(self.words))
+        return np.flatnonzero(theirs >= 0), theirs[theirs >= 0]
+
+    def starting_vectors(self, given: WordVectors) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        """The rows of the words that `given` has a vector for, by subwords too, and those vectors."""
+        if given._subwords is not None:
+            return np.arange(len(self.words)), given._known_or_composed(self.words)
+        here, there = self.rows_in(given)
+        if not len(here):
+            raise ValueError("initial_vectors have none of the text's words; check that both are tokenised alike")
+        return here, given.matrix[there]
+
+
+class Trainer(Protocol):
+    """A model while it learns."""
+
+    def run_epoch(self, epoch: int, report: Callable[[float], None]) -> float:
+        """Returns the mean loss, or raises `divergence`."""
+
+    def snapshot(self, *, final: bool) -> tuple[WordVectors, Arrays]:
+        """The weights so far. They are copies unless `final` is set."""
+
+
+def divergence(learning_rate: float) -> ValueError:
+    """The error for weights that have left all bounds."""
+    return ValueError(f"training diverged with learning_rate={learning_rate}; lower it")
+
+
+class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
+    """The base of Word2Vec, FastText, GloVe and Doc2Vec."""
+
+    _kind: ClassVar[str]  # the name under which `load` knows the class
+    dim: int
+    window: int
+    min_count: int
+    max_words: int | None
+    epochs: int
+    learning_rate: float
+    initial_vectors: WordVectors | None
+    tokenizer: TokenizerArgument
+    n_jobs: int | None
+    random_state: int | np.random.RandomState | None
+    temp_dir: TempDir
+    progress: bool
+
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keeps a constructor's arguments as they are, as scikit-learn requires."""
+        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+
+    def fit(self, source: Source, y: object = None, *, callback: Callback = None, checkpoint: Checkpoint = None) -> Self:
+        """Train from the start. The text is read once, so a generator will do.
+
+        Args:
+            source: A path, an iterable of documents, or a `Corpus`.
+            y: Ignored.
+            callback: Called with the model after each epoch. It ends training early by raising StopIteration.
+            checkpoint: A folder in which the model is saved after each epoch; see `resume`.
+        """
+        self._check_settings(checkpoint)
+        most_words = self.max_words or _core.ABSENT
+        job = self._read(source, lambda seen: seen.sorted(self.min_count, most_words), self._new_seed(), None)
+        return self._train(job, [], callback, checkpoint)
+
+    def resume(self, source: Source, *, callback: Callback = None, checkpoint: Checkpoint = None) -> Self:
+        """Run the epochs that are left, on the same text. With one thread the result equals an uninterrupted run's."""
+        previous = self._fitted
+        self._check_settings(checkpoint, unchanged_but=("epochs", "memory"))
+        job = self._read(source, lambda _: previous.vocabulary, previous.seed, previous)
+        if _fingerprint(job.text) != previous.fingerprint:
+            raise ValueError("this is not the text that the model was training on; resume needs the same text")
+        return self._train(job, previous.losses, callback, checkpoint)
+
+    @property
+    def vectors_(self) -> WordVectors:
+        """The word vectors."""
+        return self._fitted.vectors
+
+    @property
+    def loss_(self) -> list[float]:
+        """The mean loss of each finished epoch."""
+        return list(self._fitted.losses)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole model to a folder that `skipvec.load` opens."""
+        fitted = self._fitted
+        write_folder(path, self._kind, {**fitted.__getstate__(), "vectors": fitted.vectors._stored()})
+
+    @classmethod
+    def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
+        vectors = WordVectors._restore(stored["vectors"], tokenizer)
+        model = cls(**stored["settings"], tokenizer=vectors.tokenizer)
+        model._state = Fitted(**{**stored, "vectors": vectors})
+        return model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_state")
+
+    @property
+    def _fitted(self) -> Fitted:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"this {type(self).__name__} has not been trained; call fit first")
+        return self._state
+
+    @abc.abstractmethod
+    def _trainer(self, job: Job) -> contextlib.AbstractContextManager[Trainer]: ...
+
+    def _check_own_settings(self) -> None:
+        """For the settings that a subclass adds."""
+
+    def _settings(self) -> dict[str, Any]:
+        settings = {name: value for name, value in self.get_params(deep=False).items() if name not in _RUN_OPTIONS}
+        return {**settings, "random_state": None if isinstance(self.random_state, np.random.RandomState) else self.random_state}
+
+    def _check_settings(self, checkpoint: Checkpoint, unchanged_but: tuple[str, ...] | None = None) -> None:
+        """With `unchanged_but`, all other settings must be those of the last fit."""
+        whole_number("dim", self.dim, 1, LARGEST_DIM)
+        whole_number("window", self.window, 1, WIDEST_WINDOW)
+        whole_number("min_count", self.min_count, 0, 1 << 62)
+        whole_number("epochs", self.epochs, 1)
+        real_number("learning_rate", self.learning_rate, 0)
+        if self.max_words is not None:
+            whole_number("max_words", self.max_words, 1, _core.ABSENT)
+        if self.initial_vectors is not None:
+            if not isinstance(self.initial_vectors, WordVectors):
+                raise TypeError("initial_vectors must be WordVectors, such as a model's vectors_ or WordVectors.load(...)")
+            if self.initial_vectors.dim != self.dim:
+                raise ValueError(f"initial_vectors have dim {self.initial_vectors.dim}; set dim to that, not {self.dim}")
+        self._check_own_settings()
+        if checkpoint is not None:
+            check_destination(checkpoint)
+        if unchanged_but is not None:
+            for name, value in self._fitted.settings.items():
+                if name not in (*unchanged_but, "random_state") and getattr(self, name) != value:
+                    raise ValueError(f"{name} was {value!r} when training began; set it back, or call fit to start again")
+
+    def _new_seed(self) -> int:
+        if self.random_state is None:
+            return secrets.randbits(63)
+        if isinstance(self.random_state, np.random.RandomState):
+            return int(self.random_state.randint(1 << 62, dtype=np.int64))
+        return whole_number("random_state", self.random_state, 0)
+
+    def _reading(self, previous: Fitted | None) -> Reading:
+        tokenizer = resolve_tokenizer(self.tokenizer if previous is None else previous.vectors.tokenizer)
+        return Reading(tokenizer, thread_count(self.n_jobs), self.temp_dir, self.progress)
+
+    def _read(
+        self, source: Source, choose_words: Callable[[_core.Vocabulary], _core.Vocabulary], seed: int, previous: Fitted | None
+    ) -> Job:
+        corpus, reading = as_corpus(source), self._reading(previous)
+
+        def choose_some_words(seen: _core.Vocabulary) -> _core.Vocabulary:
+            if not len(seen):
+                raise ValueError(f"the training text ({corpus._name()}) has no words")
+            return choose_words(seen)
+
+        vocabulary, text = encode_corpus(corpus, reading, choose_some_words)
+        if not len(text.ids):
+            raise ValueError(f"no word of {corpus._name()} occurs min_count={self.min_count} times; lower it, or use more text")
+        self._check_text(corpus, text)
+        return Job(text, tuple(vocabulary.words()), vocabulary.counts(), reading, seed, previous)
+
+    def _check_text(self, corpus: Corpus, text: Encoded) -> None:
+        if len(text.ids) == len(text.sentence_ends):
+            raise ValueError(
+                f"no sentence of {corpus._name()} has two words of the vocabulary, so there is nothing to learn from; "
+                "each document must be a whole text or a list of tokens, not a single word"
+            )
+
+    def _train(self, job: Job, losses: list[float], callback: Callback, checkpoint: Checkpoint) -> Self:
+        """The model changes only between epochs, so whatever goes wrong leaves it whole."""
+        epochs = range(len(losses), self.epochs)
+        work = len(epochs) * len(job.text.ids)
+        settings, fingerprint = self._settings(), _fingerprint(job.text)
+        with self._trainer(job) as trainer, Progress("Training", work, "words", enabled=self.progress) as bar:
+            for done, epoch in enumerate(epochs):
+                loss = trainer.run_epoch(epoch, lambda share, done=done: bar.update((done + share) / len(epochs)))  # type: ignore[misc]
+                losses = [*losses, loss]
+                if callback is None and checkpoint is None and epoch != epochs[-1]:
+                    continue
+                self._state = Fitted(*trainer.snapshot(final=epoch == epochs[-1]), settings, job.seed, losses, fingerprint)
+                if checkpoint is not None:
+                    self.save(checkpoint)
+                try:
+                    if callback is not None:
+                        callback(self)
+                except StopIteration:
+                    break
+        return self
+
+
+def _fingerprint(text: Encoded) -> list[int]:
+    return [len(text.ids), *(int(array.sum(dtype=np.uint64)) for array in (text.ids, text.sentence_ends))]

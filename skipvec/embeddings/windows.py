@@ -1,0 +1,104 @@
+"""What Word2Vec, FastText and Doc2Vec share: learning from windows with negative sampling."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skipvec import _core
+from skipvec.embeddings.model import Arrays, Callback, Checkpoint, EmbeddingModel, Job, divergence
+from skipvec.embeddings.weights import random_weights, zero_weights
+from skipvec.runtime.arguments import real_number, whole_number
+from skipvec.text.corpus import Source
+from skipvec.vectors.word_vectors import WordVectors
+
+MOST_NEGATIVES = 1000
+LAST_RATE_SHARE = 1e-4
+# An untrained model loses ln 2 on each output. Ten times that, over a whole epoch, is past recovery.
+_DIVERGED_LOSS_FOR_EACH_OUTPUT = 10 * math.log(2)
+
+
+class WindowModel(EmbeddingModel):
+    """A model that `WindowTrainer` trains."""
+
+    mode: str
+    negative: int
+    negative_power: float
+    subsample: float
+
+    def _check_own_settings(self) -> None:
+        whole_number("negative", self.negative, 1, MOST_NEGATIVES)
+        real_number("negative_power", self.negative_power, -2, 2)
+        real_number("subsample", self.subsample, 0, 1)
+
+
+class GrowingModel(WindowModel):
+    """A model that can go on learning from new text."""
+
+    def partial_fit(self, source: Source, y: object = None, *, callback: Callback = None, checkpoint: Checkpoint = None) -> Self:
+        """Train for `epochs` more on new text, with the learning rate starting afresh.
+
+        Words that occur `min_count` times in it join the vocabulary, as far as `max_words` allows, and counts add up.
+        """
+        if not self.__sklearn_is_fitted__():
+            return self.fit(source, callback=callback, checkpoint=checkpoint)
+        previous = self._fitted
+        free = ("epochs", "learning_rate", "min_count", "max_words", "window", "negative", "negative_power", "subsample")
+        self._check_settings(checkpoint, unchanged_but=free)
+
+        def add_words(seen: _core.Vocabulary) -> _core.Vocabulary:
+            words, counts = seen.words(), seen.counts()
+            is_new = previous.vocabulary.ids_of(seen) == _core.ABSENT
+            candidates = np.flatnonzero(is_new)
+            room = max(0, (self.max_words or _core.ABSENT) - len(previous.vectors))
+            merged = _core.Vocabulary([words[at] for at in candidates], counts[candidates]).sorted(self.min_count, room)
+            merged.absorb(_core.Vocabulary([words[at] for at in np.flatnonzero(~is_new)], counts[~is_new]))
+            merged.absorb(previous.vocabulary)
+            return merged.sorted()
+
+        job = self._read(source, add_words, previous.seed, previous)
+        return self._train(dataclasses.replace(job, seed=job.seed_for("more text")), [], callback, checkpoint)
+
+
+class WindowTrainer:
+    """Trains one input row for each word. Subclasses add rows for subwords or documents."""
+
+    def __init__(self, model: WindowModel, job: Job, objective: _core.Objective, extra_rows: int = 0) -> None:
+        self.model, self.job, self.dim = model, job, model.dim
+        self.input = random_weights(len(job.words) + extra_rows, self.dim, job.seed_for("input"))
+        self.output = zero_weights(len(job.words), self.dim)
+        self.ends = job.text.sentence_ends
+        self.documents: NDArray[np.float32] | None = None
+        if job.previous is not None:
+            here, there = job.rows_in(job.previous.vectors)
+            self.input[here, : self.dim] = job.previous.vectors._own_rows[there]
+            self.output[here, : self.dim] = job.previous.weights["output"][there]
+        elif model.initial_vectors is not None:
+            here, vectors = job.starting_vectors(model.initial_vectors)
+            self.input[here, : self.dim] = vectors
+        self.native = _core.WindowModel(
+            objective, self.input, self.output, job.counts, model.window, model.negative, model.subsample, model.negative_power
+        )
+
+    def run_epoch(self, epoch: int, report: Callable[[float], None]) -> float:
+        model, job = self.model, self.job
+        first, last = (model.learning_rate * (1 - (1 - LAST_RATE_SHARE) * done / model.epochs) for done in (epoch, epoch + 1))
+        seed = job.seed_for("epoch", epoch)
+        total, predictions = self.native.train(job.text.ids, self.ends, self.documents, (first, last), seed, job.reading.threads, report)
+        if not total <= _DIVERGED_LOSS_FOR_EACH_OUTPUT * (1 + model.negative) * predictions:
+            raise divergence(model.learning_rate)
+        return total / predictions if predictions else math.nan
+
+    def snapshot(self, *, final: bool) -> tuple[WordVectors, Arrays]:
+        words = self.keep(self.input[: len(self.job.words)], copy=True)
+        vectors = WordVectors._of(self.job.words, words, self.job.counts, self.job.reading.tokenizer)
+        return vectors, {"output": self.keep(self.output, copy=not final)}
+
+    def keep(self, weights: NDArray[np.float32], *, copy: bool) -> NDArray[np.float32]:
+        """The weights without their padding, once they are known to be finite."""
+        if weights.size and not math.isfinite(float(weights.max()) - float(weights.min())):
+            raise divergence(self.model.learning_rate)
+        return weights[:, : self.dim].copy() if copy else weights[:, : self.dim]
