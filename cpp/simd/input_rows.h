@@ -7,18 +7,23 @@
 namespace skipvec::simd {
 namespace {
 
+// Asking for a row as a writer takes it from the other cores at once, rather than in a second step.
+template <bool for_writing = true>
 void prefetch_row(const float* row, size_t width) {
-  for (size_t column = 0; column < width; column += kRowMultiple) __builtin_prefetch(row + column, 1);
+  for (size_t column = 0; column < width; column += kRowMultiple) __builtin_prefetch(row + column, for_writing);
+  asm volatile("");  // GCC deletes calls to a function that does nothing but prefetch
 }
 
 // Each word has one row.
+template <bool frozen>
 class PlainRows {
  public:
   explicit PlainRows(const WindowBatch& batch) : input_(batch.weights.input), words_(batch.words), batch_(batch) {}
 
-  void move_to(size_t centre) {
-    const size_t stop = smaller(centre + batch_.reach + kLookAhead, batch_.word_count);
-    for (; prefetched_ < stop; ++prefetched_) prefetch_row(row(prefetched_), input_.width);
+  // Makes ready the contexts of the centres from first to last. Calls come in rising order.
+  void cover(size_t /*first*/, size_t last) {
+    const size_t stop = smaller(last + batch_.reach + kLookAhead, batch_.word_count);
+    for (; prefetched_ < stop; ++prefetched_) prefetch_row<!frozen>(row(prefetched_), input_.width);
   }
   [[nodiscard]] float* row(size_t position) const { return input_.row(words_[position]); }
   void finish() {}
@@ -30,48 +35,109 @@ class PlainRows {
   size_t prefetched_ = 0;
 };
 
-// destination += scale * source
-void add_row(float* destination, const float* source, float scale, size_t width) {
-  for (size_t column = 0; column < width; column += kLanes) {
-    store_floats(destination + column, load_floats(destination + column) + (scale * load_floats(source + column)));
+// Calls step.run<n>(first column) for blocks of n vectors, which fit in registers, across a row.
+template <size_t strips = 8, class Step>
+[[gnu::always_inline]] inline void for_column_blocks(size_t width, Step step, size_t column = 0) {
+  for (; column + (strips * kLanes) <= width; column += strips * kLanes) step.template run<strips>(column);
+  if constexpr (strips > 1) {
+    if (column < width) for_column_blocks<strips - 1>(width, step, column);
   }
 }
 
-// Sets both `mean` and `copy` to the mean of row(0) to row(count - 1).
-template <class RowAt>
-void average_rows(const RowAt& row, size_t count, size_t width, float* mean, float* copy) {
-  const float share = 1.0F / static_cast<float>(count);
-  for (size_t column = 0; column < width; column += kLanes) store_floats(mean + column, Floats{});
-  for (size_t i = 0; i < count; ++i) add_row(mean, row(i), share, width);
-  for (size_t column = 0; column < width; column += kLanes) store_floats(copy + column, load_floats(mean + column));
-}
+// Sets both `mean` and `copy` to the mean of rows[0] to rows[count - 1].
+template <class Rows>
+struct Average {
+  Rows rows;
+  size_t count;
+  float* mean;
+  float* copy;
+
+  template <size_t strips>
+  [[gnu::always_inline]] void run(size_t column) const {
+    Floats sums[strips];
+    add_strips<strips>(sums, rows[0] + column, true);
+    for (size_t i = 1; i < count; ++i) add_strips<strips>(sums, rows[i] + column, false);
+    const float share = 1.0F / static_cast<float>(count);
+#pragma GCC unroll 8
+    for (size_t strip = 0; strip < strips; ++strip) {
+      store_floats(mean + column + (strip * kLanes), sums[strip] * share);
+      store_floats(copy + column + (strip * kLanes), sums[strip] * share);
+    }
+  }
+
+  template <size_t strips>
+  [[gnu::always_inline]] static void add_strips(Floats* sums, const float* source, bool first) {
+#pragma GCC unroll 8
+    for (size_t strip = 0; strip < strips; ++strip) {
+      const Floats values = load_floats(source + (strip * kLanes));
+      sums[strip] = first ? values : sums[strip] + values;
+    }
+  }
+};
 
 // Adds what `mean` has gained over `copy`, undivided, to each of the rows, which thus keep it as their mean.
-template <class RowAt>
-void spread_change(const RowAt& row, size_t count, size_t width, float* mean, const float* copy) {
-  add_row(mean, copy, -1, width);
-  for (size_t i = 0; i < count; ++i) add_row(row(i), mean, 1, width);
+template <class Rows>
+struct Spread {
+  Rows rows;
+  size_t count;
+  const float* mean;
+  const float* copy;
+
+  template <size_t strips>
+  [[gnu::always_inline]] void run(size_t column) const {
+    Floats change[strips];
+#pragma GCC unroll 8
+    for (size_t strip = 0; strip < strips; ++strip) {
+      change[strip] = load_floats(mean + column + (strip * kLanes)) - load_floats(copy + column + (strip * kLanes));
+    }
+    for (size_t i = 0; i < count; ++i) {
+      float* target = rows[i] + column;
+#pragma GCC unroll 8
+      for (size_t strip = 0; strip < strips; ++strip) {
+        store_floats(target + (strip * kLanes), load_floats(target + (strip * kLanes)) + change[strip]);
+      }
+    }
+  }
+};
+
+// In these two, the copy of the mean is the row after it.
+template <class Rows>
+void average_rows(Rows rows, size_t count, size_t width, float* mean) {
+  for_column_blocks(width, Average<Rows>{.rows = rows, .count = count, .mean = mean, .copy = mean + width});
 }
 
-// A word is the mean of many rows. It is composed once as it comes within reach, learns in a ring of scratch rows,
-// and its change is written back once as it leaves.
+template <class Rows>
+void spread_change(Rows rows, size_t count, size_t width, const float* mean) {
+  for_column_blocks(width, Spread<Rows>{.rows = rows, .count = count, .mean = mean, .copy = mean + width});
+}
+
+// A word is the mean of many rows. It is composed as it comes within reach, learns in a ring of scratch rows, and its
+// change is written back as it leaves. Frequent words instead keep a composed row of this thread's own (see OwnRows).
 class ComposedRows {
  public:
   explicit ComposedRows(const WindowBatch& batch)
-      : input_(batch.weights.input), subwords_(batch.weights.subwords), batch_(batch) {}
+      : input_(batch.weights.input), subwords_(batch.weights.subwords), own_(batch.own_rows), batch_(batch) {}
 
-  void move_to(size_t centre) {
-    while (left_ + batch_.reach < centre) {
+  void cover(size_t first, size_t last) {
+    while (left_ + batch_.reach < first) {
       if (left_ == entered_) enter();
       leave();
     }
-    while (entered_ < smaller(centre + batch_.reach + 1, batch_.word_count)) enter();
+    while (entered_ < smaller(last + batch_.reach + 1, batch_.word_count)) enter();
   }
+
   [[nodiscard]] float* row(size_t position) const {
-    return batch_.scratch + ((kScratchRows + (2 * (position & (batch_.ring_size - 1)))) * input_.width);
+    const size_t word = batch_.words[position];
+    const size_t pair = word < own_.words ? batch_.ring_size + word : position & (batch_.ring_size - 1);
+    return batch_.scratch + ((kScratchRows + (2 * pair)) * input_.width);
   }
+
   void finish() {
     while (left_ < entered_) leave();
+    for (uint32_t word = 0; word < own_.words && own_.give_back; ++word) {
+      if (own_.uses[word] != 0) write_back(word, batch_.scratch + ((kScratchRows + (2 * (batch_.ring_size + word))) * input_.width));
+      own_.uses[word] = 0;
+    }
   }
 
  private:
@@ -80,33 +146,55 @@ class ComposedRows {
     const uint32_t* rows;
     size_t count;
 
-    float* operator()(size_t i) const { return input.row(rows[i]); }
+    float* operator[](size_t i) const { return input.row(rows[i]); }
   };
 
-  [[nodiscard]] Parts parts_at(size_t position) const {
-    const int64_t* ends = subwords_.ends + batch_.words[position];
+  [[nodiscard]] Parts parts_of(uint32_t word) const {
+    const int64_t* ends = subwords_.ends + word;
     return {.input = input_, .rows = subwords_.rows + ends[0], .count = static_cast<size_t>(ends[1] - ends[0])};
+  }
+  [[nodiscard]] bool is_fresh(uint32_t word) const { return word < own_.words && own_.uses[word] % kUsesOfAnOwnRow != 0; }
+
+  void write_back(uint32_t word, const float* composed) const {
+    const Parts parts = parts_of(word);
+    spread_change(parts, parts.count, input_.width, composed);
+  }
+
+  void prefetch() const {
+    const uint32_t* words = batch_.words + entered_;
+    __builtin_prefetch(subwords_.ends + words[5]);
+    __builtin_prefetch(parts_of(words[4]).rows);
+    __builtin_prefetch(parts_of(words[4]).rows + kRowMultiple);
+    if (words[2] < own_.words) prefetch_row(row(entered_ + 2), input_.width);
+    if (is_fresh(words[2])) return;
+    const Parts parts = parts_of(words[2]);
+    for (size_t i = 0; i < parts.count; ++i) prefetch_row(parts[i], input_.width);
   }
 
   void enter() {
-    __builtin_prefetch(subwords_.ends + batch_.words[entered_ + 3]);
-    __builtin_prefetch(parts_at(entered_ + 2).rows);
-    __builtin_prefetch(parts_at(entered_ + 2).rows + kRowMultiple);
-    const Parts coming = parts_at(entered_ + 1);
-    for (size_t i = 0; i < coming.count; ++i) prefetch_row(coming(i), input_.width);
-    const Parts parts = parts_at(entered_);
-    average_rows(parts, parts.count, input_.width, row(entered_), row(entered_) + input_.width);
-    ++entered_;
+    prefetch();
+    const uint32_t word = batch_.words[entered_];
+    float* composed = row(entered_++);
+    if (is_fresh(word)) {
+      ++own_.uses[word];
+      return;
+    }
+    if (word < own_.words) {
+      if (own_.uses[word] != 0) write_back(word, composed);
+      own_.uses[word] = 1;
+    }
+    const Parts parts = parts_of(word);
+    average_rows(parts, parts.count, input_.width, composed);
   }
 
   void leave() {
-    const Parts parts = parts_at(left_);
-    spread_change(parts, parts.count, input_.width, row(left_), row(left_) + input_.width);
+    if (batch_.words[left_] >= own_.words) write_back(batch_.words[left_], row(left_));
     ++left_;
   }
 
   Matrix input_;
   Subwords subwords_;
+  OwnRows own_;
   const WindowBatch& batch_;
   size_t entered_ = 0;
   size_t left_ = 0;

@@ -56,10 +56,9 @@ class LossSum {
   Uints doublings_{};
 };
 
-// scores[i * kScoreSlots + j] = inputs[i] . outputs[j], for one or two inputs.
+// Adds the lanes of inputs[i] . outputs[j] to sums[i * kScoreSlots + j], for one or two inputs.
 template <size_t input_count>
-[[gnu::always_inline]] inline void score(float* const* inputs, float* const* outputs, size_t width, float* scores) {
-  Floats sums[2 * kScoreSlots] = {};
+[[gnu::always_inline]] inline void add_products(float* const* inputs, float* const* outputs, size_t width, Floats* sums) {
   for (size_t column = 0; column < width; column += kLanes) {
     Floats input[input_count];
     for (size_t i = 0; i < input_count; ++i) input[i] = load_floats(inputs[i] + column);
@@ -68,8 +67,19 @@ template <size_t input_count>
       for (size_t i = 0; i < input_count; ++i) sums[(i * kScoreSlots) + j] += input[i] * output;
     }
   }
+}
+
+template <size_t input_count>
+[[gnu::always_inline]] inline void store_scores(const Floats* sums, float* scores) {
 #pragma GCC unroll 4
   for (size_t slot = 0; slot < input_count * kScoreSlots; slot += kLanes) store_floats(scores + slot, sum_each(sums + slot));
+}
+
+template <size_t input_count>
+[[gnu::always_inline]] inline void score(float* const* inputs, float* const* outputs, size_t width, float* scores) {
+  Floats sums[2 * kScoreSlots] = {};
+  add_products<input_count>(inputs, outputs, width, sums);
+  store_scores<input_count>(sums, scores);
 }
 
 // One pass over the rows, a strip of columns at a time. Deltas are added to what memory holds by then, so that a row
@@ -78,7 +88,7 @@ template <size_t input_count, bool frozen>
 [[gnu::always_inline]] inline void update(float* const* inputs, float* const* outputs, size_t width, const float* steps) {
   for (size_t column = 0; column < width; column += kLanes) {
     Floats output[kOutputs];
-    Floats delta[kOutputs] = {};
+    Floats delta[kOutputs];
     for (size_t j = 0; j < kOutputs; ++j) output[j] = load_floats(outputs[j] + column);
 #pragma GCC unroll 10
     for (size_t i = 0; i < input_count; ++i) {
@@ -87,7 +97,7 @@ template <size_t input_count, bool frozen>
       for (size_t j = 0; j < kOutputs; ++j) {
         const Floats step = splat(steps[(i * kScoreSlots) + j]);
         updated += step * output[j];
-        delta[j] += step * input;
+        delta[j] = i == 0 ? step * input : delta[j] + (step * input);
       }
       store_floats(inputs[i] + column, updated);
     }
@@ -97,7 +107,13 @@ template <size_t input_count, bool frozen>
   }
 }
 
-// Trains input rows to tell one target word from its negatives. `frozen` leaves the output rows unchanged.
+// A word to tell from its negatives.
+struct Target {
+  uint32_t word;
+  const uint32_t* negatives;
+};
+
+// Trains input rows to predict targets. `frozen` leaves the output rows unchanged.
 template <bool frozen>
 class Predictor {
  public:
@@ -105,70 +121,93 @@ class Predictor {
   Predictor(Matrix output, Negatives negatives, float* zero_row)
       : output_(output), negatives_(negatives), zero_row_(zero_row) {}
 
-  void aim(uint32_t target, size_t window, float rate) {
-    target_ = target;
-    window_negatives_ = negatives_.words + (window * negatives_.stride);
-    rate_ = rate;
-  }
+  void set_rate(float rate) { rate_ = rate; }
 
-  // Takes up to kMostInputs rows.
-  void train(float* const* inputs, size_t count) {
+  // Up to kMostInputs rows that all have the same target.
+  void train_together(float* const* inputs, size_t count, Target target) {
     predictions_ += count;
     for (size_t first = 0; first <= negatives_.count; first += kOutputs) {
-      choose_outputs(first);
-      train_group_of<kMostInputs>(inputs, count);
+      float* outputs[kOutputs];
+      const Labels labels = choose_outputs(target, first, outputs);
+      train_group_of<kMostInputs>(inputs, count, outputs, labels);
+    }
+  }
+
+  // Up to kWindowsAtOnce rows with a target each. One alone would be a long chain of dependent steps.
+  void train_each(float* const* inputs, size_t count, const Target* targets) {
+    predictions_ += count;
+    for (size_t first = 0; first <= negatives_.count; first += kOutputs) {
+      float* outputs[kWindowsAtOnce][kOutputs];
+      alignas(64) float steps[kWindowsAtOnce * kScoreSlots] = {};
+      Labels labels{};
+      for (size_t i = 0; i < count; ++i) {
+        const Labels own = choose_outputs(targets[i], first, outputs[i]);
+        labels.used |= own.used << (i * kScoreSlots);
+        labels.positive |= own.positive << (i * kScoreSlots);
+      }
+      for (size_t i = 0; i < count; i += 2) {
+        Floats sums[2 * kScoreSlots] = {};
+        add_products<1>(inputs + i, outputs[i], output_.width, sums);
+        if (i + 1 < count) add_products<1>(inputs + i + 1, outputs[i + 1], output_.width, sums + kScoreSlots);
+        store_scores<2>(sums, steps + (i * kScoreSlots));
+      }
+      scores_to_steps<kWindowsAtOnce, kWindowsAtOnce * kScoreSlots>(steps, labels);
+      for (size_t i = 0; i < count; ++i) update<1, frozen>(inputs + i, outputs[i], output_.width, steps + (i * kScoreSlots));
     }
   }
 
   [[nodiscard]] Loss loss() const { return {.total = loss_.total(), .predictions = predictions_}; }
 
  private:
+  // One bit for each score slot.
+  struct Labels {
+    uint32_t used;
+    uint32_t positive;
+  };
+
   // Output 0 is the target, and the negatives follow. A negative that equals the target is left out.
-  void choose_outputs(size_t first) {
-    unsigned used = 0;
+  Labels choose_outputs(Target target, size_t first, float** outputs) const {
+    Labels labels{.used = 0, .positive = first == 0};
     for (size_t j = 0; j < kOutputs; ++j) {
       const size_t number = first + j;
       const bool is_negative = number > 0 && number <= negatives_.count;
-      const uint32_t word = is_negative ? window_negatives_[negatives_.offsets[number - 1]] : target_;
-      const bool in_use = number == 0 || word != target_;
-      outputs_[j] = in_use ? output_.row(word) : zero_row_;
-      used |= static_cast<unsigned>(in_use) << j;
+      const uint32_t word = is_negative ? target.negatives[negatives_.offsets[number - 1]] : target.word;
+      const bool in_use = number == 0 || word != target.word;
+      outputs[j] = in_use ? output_.row(word) : zero_row_;
+      labels.used |= static_cast<uint32_t>(in_use) << j;
     }
-    used_slots_ = used;
-    target_slots_ = first == 0 ? 1 : 0;
+    return labels;
   }
 
   // Each count has its own unrolled code: loops this short would end in a mispredicted branch.
   template <size_t most>
-  [[gnu::always_inline]] void train_group_of(float* const* inputs, size_t count) {
+  [[gnu::always_inline]] void train_group_of(float* const* inputs, size_t count, float* const* outputs, Labels labels) {
     if (count == most) {
-      train_group<most>(inputs);
+      train_group<most>(inputs, outputs, labels);
     } else if constexpr (most > 1) {
-      train_group_of<most - 1>(inputs, count);
+      train_group_of<most - 1>(inputs, count, outputs, labels);
     }
   }
 
   template <size_t count>
-  [[gnu::noinline]] void train_group(float* const* inputs) {
-    alignas(64) float steps[(kMostInputs * kScoreSlots)];
-    for (size_t i = 0; i + 2 <= count; i += 2) score<2>(inputs + i, outputs_, output_.width, steps + (i * kScoreSlots));
-    if constexpr (count % 2 == 1) {
-      score<1>(inputs + count - 1, outputs_, output_.width, steps + ((count - 1) * kScoreSlots));
-    }
-    scores_to_steps<count>(steps);
-    update<count, frozen>(inputs, outputs_, output_.width, steps);
+  [[gnu::noinline]] void train_group(float* const* inputs, float* const* outputs, Labels labels) {
+    alignas(64) float steps[kMostInputs * kScoreSlots];
+    for (size_t i = 0; i + 2 <= count; i += 2) score<2>(inputs + i, outputs, output_.width, steps + (i * kScoreSlots));
+    if constexpr (count % 2 == 1) score<1>(inputs + count - 1, outputs, output_.width, steps + ((count - 1) * kScoreSlots));
+    scores_to_steps<count, kScoreSlots>(steps, labels);
+    update<count, frozen>(inputs, outputs, output_.width, steps);
   }
 
-  // Replaces each score by rate * (label - sigmoid(score)), and adds up the loss.
-  template <size_t count>
-  [[gnu::always_inline]] void scores_to_steps(float* scores) {
+  // Replaces each score by rate * (label - sigmoid(score)), and adds up the loss. The labels repeat every `period` slots.
+  template <size_t count, uint32_t period>
+  [[gnu::always_inline]] void scores_to_steps(float* scores, Labels labels) {
     LossSum loss = loss_;
 #pragma GCC unroll 5
     for (uint32_t first = 0; first < count * kScoreSlots; first += kLanes) {
       const Uints slot = lane_numbers(EachLane{}) + first;
-      const Uints slot_bit = (Uints{} + 1) << (slot % kScoreSlots);
-      const Ints in_use = ((slot_bit & used_slots_) != 0) & (slot < uint32_t{count * kScoreSlots});
-      const Floats sign = (slot_bit & target_slots_) != 0 ? splat(1) : splat(-1);
+      const Uints slot_bit = (Uints{} + 1) << (slot % period);
+      const Ints in_use = ((slot_bit & labels.used) != 0) & (slot < uint32_t{count * kScoreSlots});
+      const Floats sign = (slot_bit & labels.positive) != 0 ? splat(1) : splat(-1);
       const Floats margin = load_floats(scores + first) * sign;
       const Floats size = margin < 0 ? -margin : margin;
       const Floats decay = in_use ? exp_of_negative(size < 30 ? size : splat(30)) : Floats{};
@@ -183,12 +222,7 @@ class Predictor {
   Matrix output_;
   Negatives negatives_;
   float* zero_row_;
-  uint32_t target_ = 0;
-  const uint32_t* window_negatives_ = nullptr;
   float rate_ = 0;
-  float* outputs_[kOutputs] = {};
-  unsigned used_slots_ = 0;
-  unsigned target_slots_ = 0;
   uint64_t predictions_ = 0;
   LossSum loss_;
 };

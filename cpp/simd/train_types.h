@@ -38,7 +38,7 @@ struct Weights {
 };
 
 // Kernels read this many entries past the last window's negatives and past the last word, to prefetch.
-inline constexpr size_t kLookAhead = 4;
+inline constexpr size_t kLookAhead = 10;
 
 // Negative j of window w is words[w * stride + offsets[j]].
 struct Negatives {
@@ -49,8 +49,19 @@ struct Negatives {
   size_t fresh;  // words[w * stride + fresh ..] holds the `stride` words that no earlier window used
 };
 
-// A row of zeros, a mean, and a copy of the mean.
-inline constexpr size_t kScratchRows = 3;
+// Models that make one prediction for each window make this many at once, from the same weights.
+inline constexpr size_t kWindowsAtOnce = 4;
+// A row of zeros, and for each of those windows a mean and a copy of it.
+inline constexpr size_t kScratchRows = 1 + (2 * kWindowsAtOnce);
+
+// With subwords, a thread keeps the first `words` words composed, and settles each with the shared rows once in this
+// many uses. Their rows are the ones that threads would most often take from each other's caches.
+inline constexpr uint8_t kUsesOfAnOwnRow = 8;
+struct OwnRows {
+  size_t words;
+  uint8_t* uses;   // since the word was composed, or 0 if it is not
+  bool give_back;  // settle them all after this batch
+};
 
 struct WindowBatch {
   Objective objective;
@@ -64,8 +75,10 @@ struct WindowBatch {
   Negatives negatives;
   float first_rate;
   float last_rate;
-  size_t ring_size;  // a power of two above 2 * reach
-  float* scratch;    // kScratchRows rows, and with subwords 2 * ring_size more
+  size_t ring_size;  // a power of two, at least 2 * reach + kWindowsAtOnce
+  OwnRows own_rows;
+  float** row_lists;  // room for kWindowsAtOnce * (2 * reach + 1)
+  float* scratch;    // kScratchRows rows, and with subwords 2 * (ring_size + own_rows.words) more
 };
 
 // A cell of the co-occurrence matrix, by its rows within two blocks of words.

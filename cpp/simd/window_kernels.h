@@ -7,83 +7,108 @@
 namespace skipvec::simd {
 namespace {
 
-// The position of the window's context word number i.
-size_t context_position(Window window, size_t i) { return window.first + i + (window.first + i >= window.centre); }
 size_t context_size(Window window) { return window.last - window.first - 1; }
 
-template <class Learner, class Rows>
-void predict_from_each(Learner& predictor, const Rows& rows, Window window) {
-  for (size_t first = 0; first < context_size(window); first += kMostInputs) {
-    float* inputs[kMostInputs];
-    for (size_t i = 0; i < kMostInputs; ++i) {
-      inputs[i] = rows.row(smaller<size_t>(context_position(window, first + i), window.last - 1));
+template <bool frozen, class Rows>
+class BatchTrainer {
+ public:
+  explicit BatchTrainer(const WindowBatch& batch)
+      : batch_(batch), predictor_(batch.weights.output, batch.negatives, batch.scratch), rows_(batch) {}
+
+  Loss run() {
+    const Objective objective = frozen && batch_.objective == Objective::kDbowWords ? Objective::kDbow : batch_.objective;
+    const float rate_step = (batch_.last_rate - batch_.first_rate) / static_cast<float>(batch_.window_count);
+    for (size_t first = 0, stop = 0; first < batch_.window_count; first = stop) {
+      // Words that are only context lie between some centres; a group must not span those, or the ring overflows.
+      stop = smaller(first + kWindowsAtOnce, batch_.window_count);
+      while (batch_.windows[stop - 1].centre >= batch_.windows[first].centre + kWindowsAtOnce) --stop;
+      predictor_.set_rate(batch_.first_rate + (rate_step * static_cast<float>(first)));
+      if (objective == Objective::kSkipGram || objective == Objective::kDbowWords) {
+        for (size_t number = first; number < stop; ++number) predict_from_each_word(number);
+      } else {
+        for (size_t number = first; number < stop; ++number) prefetch_outputs(number);
+      }
+      if (objective == Objective::kCbow || objective == Objective::kDm) predict_from_means(first, stop);
+      if (objective == Objective::kDbow || objective == Objective::kDbowWords) predict_from_documents(first, stop);
     }
-    predictor.train(inputs, smaller(kMostInputs, context_size(window) - first));
+    rows_.finish();
+    return predictor_.loss();
   }
-}
 
-// `document` is null, or one more row in the mean.
-template <bool frozen, class Rows>
-void predict_from_mean(Predictor<frozen>& predictor, const Rows& rows, Window window, float* document,
-                       const WindowBatch& batch) {
-  const size_t with_document = document == nullptr ? 0 : 1;
-  const size_t count = context_size(window) + with_document;
-  if (count == 0) return;
-  const auto row = [&](size_t i) {
-    return i < with_document ? document : rows.row(context_position(window, i - with_document));
-  };
-  const size_t width = batch.weights.output.width;
-  float* mean = batch.scratch + width;
-  average_rows(row, count, width, mean, mean + width);
-  predictor.train(&mean, 1);
-  spread_change(row, frozen ? with_document : count, width, mean, mean + width);
-}
-
-template <bool frozen, class Rows>
-void train_window(Predictor<frozen>& predictor, const Rows& rows, Window window, const WindowBatch& batch) {
-  const Matrix documents = batch.weights.documents;
-  float* document = documents.data == nullptr ? nullptr : documents.row(window.run);
-  switch (batch.objective) {
-    case Objective::kCbow:
-    case Objective::kDm:
-      predict_from_mean(predictor, rows, window, document, batch);
-      break;
-    case Objective::kSkipGram:
-      predict_from_each(predictor, rows, window);
-      break;
-    case Objective::kDbowWords:
-      if constexpr (!frozen) predict_from_each(predictor, rows, window);
-      [[fallthrough]];
-    case Objective::kDbow:
-      predictor.train(&document, 1);
+ private:
+  void predict_from_each_word(size_t number) {
+    const Window window = batch_.windows[number];
+    prefetch_outputs(number);
+    rows_.cover(window.centre, window.centre);
+    list_context(window, batch_.row_lists);
+    for (size_t first = 0; first < context_size(window); first += kMostInputs) {
+      predictor_.train_together(batch_.row_lists + first, smaller(kMostInputs, context_size(window) - first), target(number));
+    }
   }
-}
 
-template <bool frozen, class Rows>
-Loss train_batch(const WindowBatch& batch) {
-  const Matrix output = batch.weights.output;
-  const Negatives negatives = batch.negatives;
-  const float rate_step = (batch.last_rate - batch.first_rate) / static_cast<float>(batch.window_count);
-  const bool reads_words = batch.objective != Objective::kDbow;
-  Predictor<frozen> predictor(output, negatives, batch.scratch);
-  Rows rows(batch);
-  for (size_t number = 0; number < batch.window_count; ++number) {
-    const Window window = batch.windows[number];
-    prefetch_row(output.row(batch.words[window.centre + kLookAhead]), output.width);
+  void predict_from_means(size_t first, size_t stop) {
+    const size_t width = batch_.weights.output.width;
+    const size_t documents = batch_.objective == Objective::kDm ? 1 : 0;
+    rows_.cover(batch_.windows[first].centre, batch_.windows[stop - 1].centre);
+    float** lists[kWindowsAtOnce];
+    size_t sizes[kWindowsAtOnce];
+    Target targets[kWindowsAtOnce];
+    float* means[kWindowsAtOnce];
+    size_t count = 0;
+    for (size_t number = first; number < stop; ++number) {
+      const Window window = batch_.windows[number];
+      lists[count] = batch_.row_lists + (count * ((2 * batch_.reach) + 1));
+      sizes[count] = documents + context_size(window);
+      targets[count] = target(number);
+      means[count] = batch_.scratch + ((1 + (2 * count)) * width);
+      if (documents == 1) lists[count][0] = batch_.weights.documents.row(window.run);
+      list_context(window, lists[count] + documents);
+      count += sizes[count] != 0;
+    }
+    for (size_t i = 0; i < count; ++i) average_rows(lists[i], sizes[i], width, means[i]);
+    predictor_.train_each(means, count, targets);
+    for (size_t i = 0; i < count; ++i) spread_change(lists[i], frozen ? documents : sizes[i], width, means[i]);
+  }
+
+  // Fills in the widest context's worth of rows: a loop of fixed length is cheaper than a mispredicted one.
+  void list_context(Window window, float** list) const {
+    for (size_t i = 0; i < 2 * batch_.reach; ++i) {
+      list[i] = rows_.row(smaller<size_t>(window.first + i + (window.first + i >= window.centre), window.last - 1));
+    }
+  }
+
+  void predict_from_documents(size_t first, size_t stop) {
+    Target targets[kWindowsAtOnce];
+    float* documents[kWindowsAtOnce];
+    for (size_t number = first; number < stop; ++number) {
+      targets[number - first] = target(number);
+      documents[number - first] = batch_.weights.documents.row(batch_.windows[number].run);
+    }
+    predictor_.train_each(documents, stop - first, targets);
+  }
+
+  [[nodiscard]] Target target(size_t number) const {
+    return {.word = batch_.words[batch_.windows[number].centre],
+            .negatives = batch_.negatives.words + (number * batch_.negatives.stride)};
+  }
+
+  void prefetch_outputs(size_t number) const {
+    const Matrix output = batch_.weights.output;
+    const Negatives& negatives = batch_.negatives;
+    prefetch_row<!frozen>(output.row(batch_.words[batch_.windows[number].centre + kLookAhead]), output.width);
     const uint32_t* coming = negatives.words + ((number + kLookAhead) * negatives.stride) + negatives.fresh;
-    for (size_t i = 0; i < negatives.stride; ++i) prefetch_row(output.row(coming[i]), output.width);
-    if (reads_words) rows.move_to(window.centre);
-    predictor.aim(batch.words[window.centre], number, batch.first_rate + (rate_step * static_cast<float>(number)));
-    train_window(predictor, rows, window, batch);
+    for (size_t i = 0; i < negatives.stride; ++i) prefetch_row<!frozen>(output.row(coming[i]), output.width);
   }
-  rows.finish();
-  return predictor.loss();
-}
+
+  const WindowBatch& batch_;
+  Predictor<frozen> predictor_;
+  Rows rows_;
+};
 
 Loss train_windows(const WindowBatch& batch) {
-  if (batch.frozen) return train_batch<true, PlainRows>(batch);
-  if (batch.weights.subwords.ends != nullptr) return train_batch<false, ComposedRows>(batch);
-  return train_batch<false, PlainRows>(batch);
+  if (batch.frozen) return BatchTrainer<true, PlainRows<true>>(batch).run();
+  if (batch.weights.subwords.ends != nullptr) return BatchTrainer<false, ComposedRows>(batch).run();
+  return BatchTrainer<false, PlainRows<false>>(batch).run();
 }
 
 }  // namespace

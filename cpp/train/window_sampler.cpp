@@ -12,13 +12,17 @@ namespace {
 // share context words, so every prediction still meets independent draws from the right distribution.
 constexpr uint32_t kUsesOfANegative = 5;
 constexpr uint32_t kLongestLag = 32;
+constexpr size_t kMostOwnRows = 4096;
 
 }  // namespace
 
 WindowSampler::WindowSampler(const WindowModel& model)
     : model_(model),
-      ring_size_(std::bit_ceil((2 * model.window) + 1)),
-      scratch_((simd::kScratchRows + (model.weights.subwords.ends == nullptr ? 0 : 2 * ring_size_)) * model.weights.output.width, 0) {
+      ring_size_(std::bit_ceil((size_t{2} * model.window) + simd::kWindowsAtOnce)),
+      // Late updates are stable while prompt ones outweigh them, so own rows get under half of the kept words.
+      own_uses_(model.weights.subwords.ends == nullptr ? 0 : std::min(kMostOwnRows, model.distribution->first_half()), 0),
+      row_lists_(simd::kWindowsAtOnce * ((2 * model.window) + 1)),
+      scratch_((simd::kScratchRows + (model.weights.subwords.ends == nullptr ? 0 : 2 * (ring_size_ + own_uses_.size()))) * model.weights.output.width, 0) {
   const uint32_t uses = std::min(model.negative, kUsesOfANegative);
   const uint32_t stride = (model.negative + uses - 1) / uses;
   const uint32_t lag = std::min((2 * model.window) + 1, kLongestLag) * stride;
@@ -83,7 +87,12 @@ void WindowSampler::add_within_run(Runs corpus, Range range, uint64_t seed) {
 }
 
 simd::Loss WindowSampler::train(double first_rate, double last_rate, uint64_t seed) {
-  if (windows_.empty()) return {};
+  return windows_.empty() ? simd::Loss{} : run_batch(first_rate, last_rate, seed, false);
+}
+
+void WindowSampler::finish() { run_batch(0, 0, 0, true); }
+
+simd::Loss WindowSampler::run_batch(double first_rate, double last_rate, uint64_t seed, bool give_back) {
   negative_words_.resize(((windows_.size() + simd::kLookAhead) * negatives_.stride) + negatives_.fresh);
   Random random(seed);
   for (uint32_t& word : negative_words_) word = model_.distribution->draw(random.next());
@@ -103,7 +112,9 @@ simd::Loss WindowSampler::train(double first_rate, double last_rate, uint64_t se
                                                          .first_rate = static_cast<float>(first_rate),
                                                          .last_rate = static_cast<float>(last_rate),
                                                          .ring_size = ring_size_,
-                                                         .scratch = scratch_.data()});
+                                                         .own_rows = {.words = own_uses_.size(), .uses = own_uses_.data(), .give_back = give_back},
+.row_lists = row_lists_.data(),
+.scratch = scratch_.data()});
   words_.clear();
   windows_.clear();
   return loss;

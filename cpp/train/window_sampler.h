@@ -34,8 +34,11 @@ class WindowSampler {
   void set_documents(Matrix documents) { model_.weights.documents = documents; }
   // Trains on the windows added, at a rate that moves linearly, and forgets them.
   simd::Loss train(double first_rate, double last_rate, uint64_t seed);
+  // Gives what this thread alone has learnt to the shared weights.
+  void finish();
 
  private:
+  simd::Loss run_batch(double first_rate, double last_rate, uint64_t seed, bool give_back);
   void add_within_run(Runs corpus, Range range, uint64_t seed);
 
   WindowModel model_;
@@ -48,6 +51,8 @@ class WindowSampler {
   Buffer<uint32_t> negative_offsets_;
   simd::Negatives negatives_{};
   size_t ring_size_;
+  std::vector<uint8_t> own_uses_;
+  Buffer<float*> row_lists_;
   Buffer<float> scratch_;
 };
 

@@ -18,12 +18,20 @@ size_t block_start(Runs corpus, size_t block, size_t& run) {
   return position - corpus.start(run) < kBlockWords ? corpus.start(run) : position;
 }
 
-Range block_range(Runs corpus, size_t block) {
-  size_t run = corpus.run_at(block * kBlockWords);
-  Range range{.run = run, .begin = block_start(corpus, block, run), .end = 0};
-  range.end = block_start(corpus, block + 1, run);
-  for (size_t at = range.begin; at < range.end; at += kCacheLine / sizeof(uint32_t)) __builtin_prefetch(&corpus.ids[at]);
-  return range;
+// The binary searches for the blocks' runs go in step, so that their cache misses overlap.
+void find_ranges(Runs corpus, std::span<const size_t> blocks, std::vector<Range>& ranges) {
+  ranges.assign(blocks.size(), {});
+  for (size_t span = corpus.ends.size(); span > 1; span -= span / 2) {
+    for (size_t i = 0; i < blocks.size(); ++i) {
+      ranges[i].run += span / 2 * (corpus.end(ranges[i].run + (span / 2) - 1) <= blocks[i] * kBlockWords);
+    }
+  }
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    ranges[i].begin = block_start(corpus, blocks[i], ranges[i].run);
+    size_t run = ranges[i].run;
+    ranges[i].end = block_start(corpus, blocks[i] + 1, run);
+    for (size_t at = ranges[i].begin; at < ranges[i].end; at += kCacheLine / sizeof(uint32_t)) __builtin_prefetch(&corpus.ids[at]);
+  }
 }
 
 // Enough to make the cost of starting a batch small, and few enough that Ctrl-C is prompt.
@@ -45,15 +53,18 @@ simd::Loss train_epoch(const WindowModel& model, Runs corpus, Rates rates, uint6
   std::vector<simd::Loss> losses(crew.threads);
   crew.run((blocks + batch_blocks - 1) / batch_blocks, [&](Tasks& tasks, unsigned thread) {
     WindowSampler sampler(model);
+    std::vector<size_t> chosen;
     std::vector<Range> ranges;
     for (uint64_t batch = 0; tasks.take(batch);) {
       const size_t first = batch * batch_blocks;
       const size_t last = std::min(first + batch_blocks, blocks);
-      ranges.clear();
-      for (size_t turn = first; turn < last; ++turn) ranges.push_back(block_range(corpus, order[turn]));
+      chosen.clear();
+      for (size_t turn = first; turn < last; ++turn) chosen.push_back(order[turn]);
+      find_ranges(corpus, chosen, ranges);
       for (const Range& range : ranges) sampler.add(corpus, range, word_seed);
       losses[thread] = losses[thread] + sampler.train(rate_at(first), rate_at(last), random_at(negative_seed, batch));
     }
+    sampler.finish();
   });
 
   return std::accumulate(losses.begin(), losses.end(), simd::Loss{});

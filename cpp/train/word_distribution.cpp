@@ -17,16 +17,21 @@ WordDistribution::WordDistribution(std::span<const int64_t> counts, double subsa
   if (counts.empty() || std::ranges::min(counts) < 1) throw std::invalid_argument("word counts must be positive");
   const double threshold = subsample * std::accumulate(counts.begin(), counts.end(), 0.0);
   std::vector<double> shares;
+  std::vector<double> kept{0};  // running totals
   for (const int64_t count : counts) {
     const double ratio = threshold / static_cast<double>(count);
     keep_up_to_.push_back(as_threshold(subsample == 0 ? 1 : std::sqrt(ratio) + ratio));
+    kept.push_back(kept.back() + (static_cast<double>(count) * keep_up_to_.back()));
     shares.push_back(std::pow(static_cast<double>(count), negative_power));
   }
 
-  const double scale = static_cast<double>(size()) / std::accumulate(shares.begin(), shares.end(), 0.0);
+  first_half_ = std::ranges::upper_bound(kept, kept.back() / 2) - kept.begin() - 1;
+  while (keep_up_to_.size() > 1 && keep_up_to_.back() == keep_up_to_[keep_up_to_.size() - 2]) keep_up_to_.pop_back();
+
+  const double scale = static_cast<double>(counts.size()) / std::accumulate(shares.begin(), shares.end(), 0.0);
   std::vector<uint32_t> under;
   std::vector<uint32_t> over;
-  for (uint32_t word = 0; word < size(); ++word) {
+  for (uint32_t word = 0; word < counts.size(); ++word) {
     shares[word] *= scale;
     (shares[word] < 1 ? under : over).push_back(word);
     aliases_.push_back({.stay_below = 0, .other = word});
