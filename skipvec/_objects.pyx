@@ -16,6 +16,7 @@ cdef extern from "Python.h":
     void* PyUnicode_DATA(object)
     Py_ssize_t PyUnicode_GET_LENGTH(object)
     bytes PyUnicode_AsEncodedString(object, const char*, const char*)
+    void PyObject_GC_UnTrack(void*)
     PyObject* PyList_GET_ITEM(object, Py_ssize_t)
 
 
@@ -148,6 +149,7 @@ cdef class SkipgramIterator:
     def __next__(self):
         cdef size_t word
         cdef PyObject* token
+        cdef bint all_str = True
         while self.start + self.n > self.length:
             if self.next_sentence == len(self.sentences):
                 raise StopIteration
@@ -160,6 +162,9 @@ cdef class SkipgramIterator:
             token = PyList_GET_ITEM(self.sentence, self.start + self.offsets[word])
             Py_INCREF(<object> token)
             PyTuple_SET_ITEM(gram, word, <object> token)
+            all_str &= type(<object> token) is str
+        if all_str:  # it can be in no cycle, so the collector need not visit it
+            PyObject_GC_UnTrack(<PyObject*> gram)
         if not next_pattern(self.offsets.data(), self.n, min(self.reach, self.length - self.start)):
             self.start += 1
             first_pattern(self.offsets.data(), self.n)

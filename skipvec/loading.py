@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 import skipvec
-from skipvec.storage.folder import read_folder
+from skipvec.storage.folder import damage_reported, read_folder
 from skipvec.text.tokenizer import TokenizerFunction
 
 # A file can name no class but these.
@@ -19,7 +19,5 @@ def load(path: str | os.PathLike[str], *, tokenizer: TokenizerFunction | None = 
     kind, stored = read_folder(path)
     if kind not in _CLASSES:
         raise ValueError(f"{path} holds a {kind!r}, which this version of skipvec does not know; upgrade skipvec")
-    try:
+    with damage_reported(path, kind):
         return getattr(skipvec, kind)._restore(stored, tokenizer)
-    except (KeyError, TypeError) as error:
-        raise ValueError(f"{path} is damaged: its manifest does not describe a {kind} ({error!r})") from error

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <vector>
 
@@ -24,7 +25,13 @@ struct BulkAllocator {
 
   T* allocate(size_t count) {
     const size_t bytes = count * sizeof(T);
-    if (bytes < kMappedBytes) return static_cast<T*>(::operator new(bytes, std::align_val_t{kCacheLine}));
+    if (bytes < kMappedBytes) {
+      // Aligned by hand, with the shift kept in the byte before: glibc's aligned allocation fragments the heap.
+      auto* block = static_cast<uint8_t*>(::operator new(bytes + kCacheLine));
+      const size_t shift = kCacheLine - (reinterpret_cast<uintptr_t>(block) % kCacheLine);
+      block[shift - 1] = shift;
+      return reinterpret_cast<T*>(block + shift);
+    }
     void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
@@ -35,7 +42,8 @@ struct BulkAllocator {
 
   void deallocate(T* memory, size_t count) {
     if (count * sizeof(T) < kMappedBytes) {
-      ::operator delete(memory, std::align_val_t{kCacheLine});
+      auto* start = reinterpret_cast<uint8_t*>(memory);
+      ::operator delete(start - *(start - 1));
     } else {
       munmap(memory, count * sizeof(T));
     }

@@ -80,7 +80,8 @@ std::span<uint64_t> OrderedTable::sort_entries() {
   // Only keys that collided are out of order, and not by far.
   for (uint64_t* next = first + stride; next < last; next += stride) {
     for (uint64_t* entry = next;
-         entry > first && std::lexicographical_compare(entry, entry + width, entry - stride, entry - 1); entry -= stride) {
+         entry > first && std::lexicographical_compare(entry, entry + width, entry - stride, entry - 1);
+         entry -= stride) {
       std::swap_ranges(entry, entry + stride, entry - stride);
     }
   }

@@ -12,7 +12,9 @@ constexpr size_t kLargestChunk = 1000;  // not a power of two: the chunks' write
 
 }  // namespace
 
-size_t Partitions::least_bytes_each(size_t width) { return kChunksEach * std::max(kSmallestChunk, width) * sizeof(uint64_t); }
+size_t Partitions::least_bytes_each(size_t width) {
+  return kChunksEach * std::max(kSmallestChunk, width) * sizeof(uint64_t);
+}
 
 Partitions::Partitions(size_t width, unsigned bits, size_t pool_bytes, ScratchFile& file)
     : width_(width), bits_(bits), cursors_(size_t{1} << bits), chunks_(size_t{1} << bits), file_(file) {

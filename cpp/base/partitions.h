@@ -24,7 +24,8 @@ class Partitions {
 
   [[nodiscard]] size_t spill_count() const { return spills_.size(); }
   // Hands over a partition's records in pieces. `scratch` holds a whole number of records.
-  void read(size_t partition, std::span<uint64_t> scratch, const std::function<void(std::span<const uint64_t>)>& use) const;
+  void read(size_t partition, std::span<uint64_t> scratch,
+            const std::function<void(std::span<const uint64_t>)>& use) const;
 
  private:
   struct Cursor {

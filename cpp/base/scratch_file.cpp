@@ -29,7 +29,8 @@ uint64_t ScratchFile::append(std::span<iovec> pieces) {
     offset += written;
     for (; !pieces.empty() && written >= pieces[0].iov_len; pieces = pieces.subspan(1)) written -= pieces[0].iov_len;
     if (written > 0) {
-      pieces[0] = {.iov_base = static_cast<char*>(pieces[0].iov_base) + written, .iov_len = pieces[0].iov_len - written};
+      pieces[0] = {.iov_base = static_cast<char*>(pieces[0].iov_base) + written,
+                   .iov_len = pieces[0].iov_len - written};
     }
   }
   return start;
@@ -37,7 +38,8 @@ uint64_t ScratchFile::append(std::span<iovec> pieces) {
 
 void ScratchFile::read(uint64_t offset, void* destination, size_t bytes) const {
   for (size_t done = 0; done < bytes;) {
-    const ssize_t result = pread(descriptor_, static_cast<char*>(destination) + done, bytes - done, static_cast<off_t>(offset + done));
+    const ssize_t result =
+        pread(descriptor_, static_cast<char*>(destination) + done, bytes - done, static_cast<off_t>(offset + done));
     if (result == 0) throw std::system_error(EIO, std::generic_category());
     done += moved(result);
   }

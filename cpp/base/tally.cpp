@@ -42,7 +42,12 @@ class Turns {
 class Merger {
  public:
   Merger(const Tally& tally, const std::deque<Partitions>& sources, size_t memory, Turns& turns, const Tasks& tasks)
-      : tally_(tally), sources_(sources), memory_(memory), turns_(turns), tasks_(tasks), table_(tally.shape),
+      : tally_(tally),
+        sources_(sources),
+        memory_(memory),
+        turns_(turns),
+        tasks_(tasks),
+        table_(tally.shape),
         scratch_(kRecordsRead * tally.shape.width) {}
 
   void merge(uint64_t partition, unsigned partition_bits) {
@@ -96,9 +101,11 @@ size_t Tally::run(const Crew& crew) const {
   const unsigned threads = std::clamp<size_t>(memory / kLeastThreadMemory, 1, crew.threads);
   const size_t table_bytes = memory / threads / 8;  // as much again is left for what `consume` makes of a table
   size_t pool_bytes = (memory / threads) - (2 * table_bytes);
-  const uint64_t partitions = std::min<uint64_t>(2 * most_records / kRecordsInPartition, pool_bytes / Partitions::least_bytes_each(shape.width));
+  const uint64_t partitions = std::min<uint64_t>(2 * most_records / kRecordsInPartition,
+                                                 pool_bytes / Partitions::least_bytes_each(shape.width));
   const unsigned bits = std::min<unsigned>(kMostPartitionBits, std::bit_width(partitions / 2));
-  const double most_needed = 1.5 * static_cast<double>(most_records) * static_cast<double>(shape.width * sizeof(uint64_t));
+  const double most_needed =
+      1.5 * static_cast<double>(most_records) * static_cast<double>(shape.width * sizeof(uint64_t));
   pool_bytes = static_cast<size_t>(std::min(static_cast<double>(pool_bytes), most_needed));
 
   ScratchFile file(spill_descriptor);

@@ -50,14 +50,15 @@ py::tuple encode_text(Tokenizer& tokenizer, const py::buffer& text, Layout layou
   return to_arrays(unlocked([&] {
     EncodedText encoded;
     encoded.ids.reserve(bytes.size() / 4);
-    encoded.boundaries =
-        tokenizer.split(bytes, layout, [&](const Tokens& tokens) { append_ids(tokens, vocabulary, grow, encoded.ids); });
+    encoded.boundaries = tokenizer.split(
+        bytes, layout, [&](const Tokens& tokens) { append_ids(tokens, vocabulary, grow, encoded.ids); });
     return encoded;
   }));
 }
 
 // Token i is text[offsets[i] .. offsets[i + 1]), and kTokenSlack bytes follow the last.
-Array<uint32_t> encode_tokens(Vocabulary& vocabulary, const py::buffer& text, const Array<uint32_t>& offsets, bool grow) {
+Array<uint32_t> encode_tokens(Vocabulary& vocabulary, const py::buffer& text, const Array<uint32_t>& offsets,
+                              bool grow) {
   const py::buffer_info buffer = text.request();
   const auto bytes = bytes_of(buffer);
   const auto edges = view(offsets);
@@ -89,7 +90,8 @@ void bind_vocabulary(py::module_& module) {
              return words;
            })
       .def("counts", [](const Vocabulary& self) { return copy_to_array(self.counts()); })
-      .def("sorted", &Vocabulary::sorted, "min_count"_a = 1, "most_words"_a = SIZE_MAX, py::call_guard<py::gil_scoped_release>())
+      .def("sorted", &Vocabulary::sorted, "min_count"_a = 1, "most_words"_a = SIZE_MAX,
+           py::call_guard<py::gil_scoped_release>())
       .def(
           "absorb",
           [](Vocabulary& self, const Vocabulary& other) {
@@ -118,12 +120,14 @@ void bind_text(py::module_& module) {
   py::class_<Rules>(module, "Rules")
       .def(py::init<bool, bool, bool, bool, bool>(), "whitespace"_a, "lowercase"_a, "keep_punctuation"_a,
            "mask_numbers"_a, "split_sentences"_a)
-      .def("last_cut", [](const Rules& self, const py::buffer& text) { return self.last_cut(bytes_of(text.request())); });
+      .def("last_cut",
+           [](const Rules& self, const py::buffer& text) { return self.last_cut(bytes_of(text.request())); });
 
   bind_vocabulary(module);
 
   py::class_<Tokenizer>(module, "Tokenizer")
-      .def(py::init([](Rules rules, py::function respell) { return Tokenizer(rules, respell_with(std::move(respell))); }))
+      .def(py::init(
+          [](Rules rules, py::function respell) { return Tokenizer(rules, respell_with(std::move(respell))); }))
       .def("sentences", sentences)
       .def("encode", encode_text);
 

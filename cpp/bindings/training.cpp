@@ -24,7 +24,10 @@ class BoundWindowModel {
         output_(std::move(output)),
         distribution_(view(counts), subsample, negative_power),
         model_{.objective = objective,
-               .weights = {.input = padded_matrix(input_), .output = padded_matrix(output_), .documents = {}, .subwords = {}},
+               .weights = {.input = padded_matrix(input_),
+                           .output = padded_matrix(output_),
+                           .documents = {},
+                           .subwords = {}},
                .distribution = &distribution_,
                .window = window,
                .negative = negative} {
@@ -49,11 +52,13 @@ class BoundWindowModel {
     const Runs corpus = runs_of(ids, ends, distribution_.size());
     const WindowModel model = with_documents(documents, corpus);
     const Crew crew{.threads = threads, .poll = poll_of(report)};
-    return to_tuple(unlocked([&] { return train_epoch(model, corpus, {.first = rates.first, .last = rates.second}, seed, crew); }));
+    return to_tuple(
+        unlocked([&] { return train_epoch(model, corpus, {.first = rates.first, .last = rates.second}, seed, crew); }));
   }
 
-  void infer(const Array<uint32_t>& ids, const Array<int64_t>& ends, std::optional<Array<float>> documents, uint32_t epochs,
-             std::pair<double, double> rates, uint64_t seed, unsigned threads, const py::function& report) const {
+  void infer(const Array<uint32_t>& ids, const Array<int64_t>& ends, std::optional<Array<float>> documents,
+             uint32_t epochs, std::pair<double, double> rates, uint64_t seed, unsigned threads,
+             const py::function& report) const {
     const Runs corpus = runs_of(ids, ends, distribution_.size());
     require(documents.has_value(), "inference needs documents");
     const WindowModel model = with_documents(documents, corpus);
@@ -91,11 +96,17 @@ class BoundCooccurrences {
   static auto count(const Array<uint32_t>& ids, const Array<int64_t>& ends, uint32_t blocks, size_t block_rows,
                     uint32_t window, double x_max, double alpha, size_t memory, int spill_descriptor,
                     int cell_descriptor, unsigned threads, const py::function& report) {
-    require(blocks > 0 && blocks <= kMostBlocks && block_rows <= kMostBlockRows && window > 0 && window <= kWidestGloveWindow,
+    require(blocks > 0 && blocks <= kMostBlocks && block_rows <= kMostBlockRows && window > 0 &&
+                window <= kWidestGloveWindow,
             "the blocks or the window are out of range");
     const Runs sentences = runs_of(ids, ends, blocks * block_rows);
-    const CooccurrenceOptions options{.blocks = blocks, .window = window, .x_max = x_max, .alpha = alpha, .memory = memory,
-                                      .spill_descriptor = spill_descriptor, .cell_descriptor = cell_descriptor};
+    const CooccurrenceOptions options{.blocks = blocks,
+                                      .window = window,
+                                      .x_max = x_max,
+                                      .alpha = alpha,
+                                      .memory = memory,
+                                      .spill_descriptor = spill_descriptor,
+                                      .cell_descriptor = cell_descriptor};
     const Crew crew{.threads = threads, .poll = poll_of(report)};
     return unlocked([&] { return std::make_unique<BoundCooccurrences>(sentences, block_rows, options, crew); });
   }

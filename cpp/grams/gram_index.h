@@ -17,7 +17,9 @@ class GramIndex {
 
   [[nodiscard]] size_t n() const { return n_; }
   [[nodiscard]] size_t size() const { return first_positions_.size(); }
-  [[nodiscard]] std::span<const uint32_t> words(uint32_t gram) const { return ids_.subspan(first_positions_[gram], n_); }
+  [[nodiscard]] std::span<const uint32_t> words(uint32_t gram) const {
+    return ids_.subspan(first_positions_[gram], n_);
+  }
   [[nodiscard]] std::span<const uint32_t> first_positions() const { return first_positions_; }
   // For each position of the test text, the gram that starts there, or kAbsent.
   [[nodiscard]] std::span<const uint32_t> gram_at() const { return gram_at_; }

@@ -43,7 +43,8 @@ size_t filter_by_prefix(const GramScan& scan, size_t position, size_t found) {
     for (uint32_t member = 0; member < group.patterns; ++member) {
       const unsigned passed = prefix_alive & has_all(last_words, load<Uints>(id_bits + first_offset + member));
       store_picked(scan.hashes + found, extend_hash(prefix_hash, load<Uints>(ids + first_offset + member)), passed);
-      found += store_picked(scan.candidates + found, positions + ((group.first_pattern + member) << kPositionBits), passed);
+      found +=
+          store_picked(scan.candidates + found, positions + ((group.first_pattern + member) << kPositionBits), passed);
     }
   }
   return found;

@@ -33,11 +33,11 @@ struct BitFilter {
 
 // Patterns that differ in their last offset alone, in lexicographic order.
 struct PatternGroup {
-  const uint16_t* offsets;    // of the group's first pattern
-  uint32_t first_pattern;     // its number
-  uint16_t shared_words;      // how many offsets equal those of the group before
-  uint16_t patterns;          // how many the group has; the last offset rises by one in each
-  uint32_t next_unpruned;     // the next group that differs within kPruningLength words
+  const uint16_t* offsets;  // of the group's first pattern
+  uint32_t first_pattern;   // its number
+  uint16_t shared_words;    // how many offsets equal those of the group before
+  uint16_t patterns;        // how many the group has; the last offset rises by one in each
+  uint32_t next_unpruned;   // the next group that differs within kPruningLength words
 };
 
 // A candidate is pattern number << kPositionBits | position.

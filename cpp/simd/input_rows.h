@@ -135,7 +135,8 @@ class ComposedRows {
   void finish() {
     while (left_ < entered_) leave();
     for (uint32_t word = 0; word < own_.words && own_.give_back; ++word) {
-      if (own_.uses[word] != 0) write_back(word, batch_.scratch + ((kScratchRows + (2 * (batch_.ring_size + word))) * input_.width));
+      if (own_.uses[word] != 0)
+        write_back(word, batch_.scratch + ((kScratchRows + (2 * (batch_.ring_size + word))) * input_.width));
       own_.uses[word] = 0;
     }
   }
@@ -153,7 +154,9 @@ class ComposedRows {
     const int64_t* ends = subwords_.ends + word;
     return {.input = input_, .rows = subwords_.rows + ends[0], .count = static_cast<size_t>(ends[1] - ends[0])};
   }
-  [[nodiscard]] bool is_fresh(uint32_t word) const { return word < own_.words && own_.uses[word] % kUsesOfAnOwnRow != 0; }
+  [[nodiscard]] bool is_fresh(uint32_t word) const {
+    return word < own_.words && own_.uses[word] % kUsesOfAnOwnRow != 0;
+  }
 
   void write_back(uint32_t word, const float* composed) const {
     const Parts parts = parts_of(word);

@@ -22,8 +22,8 @@ Floats exp_of_negative(Floats x) {
   const Floats shifted = (x * -1.44269504F) + kRoundingShift;
   const Floats r = ((kRoundingShift - shifted) * 0.693147181F) - x;
   const Floats r2 = r * r;
-  const Floats series = (1.0F + (r * 0.9999997F)) + (r2 * ((0.4999915F + (r * 0.16667636F)) +
-                                                           (r2 * (0.04189793F + (r * 0.008290315F)))));
+  const Floats series =
+      (1.0F + (r * 0.9999997F)) + (r2 * ((0.4999915F + (r * 0.16667636F)) + (r2 * (0.04189793F + (r * 0.008290315F)))));
   return bits_as<Floats>(bits_as<Uints>(series) + (bits_as<Uints>(shifted) << 23));
 }
 
@@ -58,7 +58,8 @@ class LossSum {
 
 // Adds the lanes of inputs[i] . outputs[j] to sums[i * kScoreSlots + j], for one or two inputs.
 template <size_t input_count>
-[[gnu::always_inline]] inline void add_products(float* const* inputs, float* const* outputs, size_t width, Floats* sums) {
+[[gnu::always_inline]] inline void add_products(float* const* inputs, float* const* outputs, size_t width,
+                                                Floats* sums) {
   for (size_t column = 0; column < width; column += kLanes) {
     Floats input[input_count];
     for (size_t i = 0; i < input_count; ++i) input[i] = load_floats(inputs[i] + column);
@@ -72,7 +73,8 @@ template <size_t input_count>
 template <size_t input_count>
 [[gnu::always_inline]] inline void store_scores(const Floats* sums, float* scores) {
 #pragma GCC unroll 4
-  for (size_t slot = 0; slot < input_count * kScoreSlots; slot += kLanes) store_floats(scores + slot, sum_each(sums + slot));
+  for (size_t slot = 0; slot < input_count * kScoreSlots; slot += kLanes)
+    store_floats(scores + slot, sum_each(sums + slot));
 }
 
 template <size_t input_count>
@@ -85,7 +87,8 @@ template <size_t input_count>
 // One pass over the rows, a strip of columns at a time. Deltas are added to what memory holds by then, so that a row
 // which appears twice gets both updates.
 template <size_t input_count, bool frozen>
-[[gnu::always_inline]] inline void update(float* const* inputs, float* const* outputs, size_t width, const float* steps) {
+[[gnu::always_inline]] inline void update(float* const* inputs, float* const* outputs, size_t width,
+                                          const float* steps) {
   for (size_t column = 0; column < width; column += kLanes) {
     Floats output[kOutputs];
     Floats delta[kOutputs];
@@ -102,7 +105,8 @@ template <size_t input_count, bool frozen>
       store_floats(inputs[i] + column, updated);
     }
     if constexpr (!frozen) {
-      for (size_t j = 0; j < kOutputs; ++j) store_floats(outputs[j] + column, load_floats(outputs[j] + column) + delta[j]);
+      for (size_t j = 0; j < kOutputs; ++j)
+        store_floats(outputs[j] + column, load_floats(outputs[j] + column) + delta[j]);
     }
   }
 }
@@ -152,7 +156,8 @@ class Predictor {
         store_scores<2>(sums, steps + (i * kScoreSlots));
       }
       scores_to_steps<kWindowsAtOnce, kWindowsAtOnce * kScoreSlots>(steps, labels);
-      for (size_t i = 0; i < count; ++i) update<1, frozen>(inputs + i, outputs[i], output_.width, steps + (i * kScoreSlots));
+      for (size_t i = 0; i < count; ++i)
+        update<1, frozen>(inputs + i, outputs[i], output_.width, steps + (i * kScoreSlots));
     }
   }
 
@@ -193,12 +198,14 @@ class Predictor {
   [[gnu::noinline]] void train_group(float* const* inputs, float* const* outputs, Labels labels) {
     alignas(64) float steps[kMostInputs * kScoreSlots];
     for (size_t i = 0; i + 2 <= count; i += 2) score<2>(inputs + i, outputs, output_.width, steps + (i * kScoreSlots));
-    if constexpr (count % 2 == 1) score<1>(inputs + count - 1, outputs, output_.width, steps + ((count - 1) * kScoreSlots));
+    if constexpr (count % 2 == 1)
+      score<1>(inputs + count - 1, outputs, output_.width, steps + ((count - 1) * kScoreSlots));
     scores_to_steps<count, kScoreSlots>(steps, labels);
     update<count, frozen>(inputs, outputs, output_.width, steps);
   }
 
-  // Replaces each score by rate * (label - sigmoid(score)), and adds up the loss. The labels repeat every `period` slots.
+  // Replaces each score by rate * (label - sigmoid(score)), and adds up the loss. The labels repeat every `period`
+  // slots.
   template <size_t count, uint32_t period>
   [[gnu::always_inline]] void scores_to_steps(float* scores, Labels labels) {
     LossSum loss = loss_;

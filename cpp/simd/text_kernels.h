@@ -90,7 +90,8 @@ TokenCounts find_tokens(const TextChunk& shared_chunk, bool join_words) {
       single |= byte_mask(has_role(roles, kInSingle)) << part;
       opens |= byte_mask(has_role(roles, kOpens)) << part;
       flagged |= byte_mask(has_role(roles, kMayEnd | kRespell)) << part;
-      if (join_words) joined |= byte_mask(ascii_joiners(chunk.text + stride + part, chunk.roles + stride + part)) << part;
+      if (join_words)
+        joined |= byte_mask(ascii_joiners(chunk.text + stride + part, chunk.roles + stride + part)) << part;
     }
     word |= joined;
     flagged &= ~joined;

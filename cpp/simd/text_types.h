@@ -11,13 +11,13 @@ inline constexpr size_t kStride = 64;
 
 // Flags for each byte of text. A byte with none of the first three separates tokens.
 enum ByteRole : uint8_t {
-  kInWord = 1,     // of a letter, digit or mark in a run of them
-  kInJoiner = 2,   // of a non-ASCII character that joins two runs, such as a curly apostrophe
-  kInSingle = 4,   // of a character that is a token by itself: Han, or punctuation when it is kept
-  kOpens = 8,      // the first byte of such a character
-  kInHan = 16,     // of a Han character
-  kMayEnd = 32,    // may end a sentence, line or document
-  kRespell = 64,   // its token needs more than lower-casing in place
+  kInWord = 1,    // of a letter, digit or mark in a run of them
+  kInJoiner = 2,  // of a non-ASCII character that joins two runs, such as a curly apostrophe
+  kInSingle = 4,  // of a character that is a token by itself: Han, or punctuation when it is kept
+  kOpens = 8,     // the first byte of such a character
+  kInHan = 16,    // of a Han character
+  kMayEnd = 32,   // may end a sentence, line or document
+  kRespell = 64,  // its token needs more than lower-casing in place
 };
 
 // The roles that options give to ASCII bytes.

@@ -78,7 +78,7 @@ struct WindowBatch {
   size_t ring_size;  // a power of two, at least 2 * reach + kWindowsAtOnce
   OwnRows own_rows;
   float** row_lists;  // room for kWindowsAtOnce * (2 * reach + 1)
-  float* scratch;    // kScratchRows rows, and with subwords 2 * (ring_size + own_rows.words) more
+  float* scratch;     // kScratchRows rows, and with subwords 2 * (ring_size + own_rows.words) more
 };
 
 // A cell of the co-occurrence matrix, by its rows within two blocks of words.
@@ -108,7 +108,9 @@ struct Loss {
   double total = 0;
   uint64_t predictions = 0;
 
-  Loss operator+(Loss other) const { return {.total = total + other.total, .predictions = predictions + other.predictions}; }
+  Loss operator+(Loss other) const {
+    return {.total = total + other.total, .predictions = predictions + other.predictions};
+  }
 };
 
 }  // namespace skipvec::simd

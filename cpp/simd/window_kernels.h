@@ -16,7 +16,8 @@ class BatchTrainer {
       : batch_(batch), predictor_(batch.weights.output, batch.negatives, batch.scratch), rows_(batch) {}
 
   Loss run() {
-    const Objective objective = frozen && batch_.objective == Objective::kDbowWords ? Objective::kDbow : batch_.objective;
+    const Objective objective =
+        frozen && batch_.objective == Objective::kDbowWords ? Objective::kDbow : batch_.objective;
     const float rate_step = (batch_.last_rate - batch_.first_rate) / static_cast<float>(batch_.window_count);
     for (size_t first = 0, stop = 0; first < batch_.window_count; first = stop) {
       // Words that are only context lie between some centres; a group must not span those, or the ring overflows.
@@ -42,7 +43,8 @@ class BatchTrainer {
     rows_.cover(window.centre, window.centre);
     list_context(window, batch_.row_lists);
     for (size_t first = 0; first < context_size(window); first += kMostInputs) {
-      predictor_.train_together(batch_.row_lists + first, smaller(kMostInputs, context_size(window) - first), target(number));
+      predictor_.train_together(batch_.row_lists + first, smaller(kMostInputs, context_size(window) - first),
+                                target(number));
     }
   }
 

@@ -22,10 +22,10 @@ constexpr uint32_t pack(std::string_view word) {
 }
 
 bool is_title(std::string_view word) {
-  static constexpr std::array kTitles{pack("mr"),  pack("mrs"), pack("ms"),  pack("dr"),   pack("prof"), pack("st"),
-                                      pack("jr"),  pack("sr"),  pack("gen"), pack("gov"),  pack("sen"),  pack("rep"),
-                                      pack("rev"), pack("lt"),  pack("sgt"), pack("capt"), pack("col"),  pack("mt"),
-                                      pack("vs"),  pack("cf")};
+  static constexpr std::array kTitles{pack("mr"),   pack("mrs"), pack("ms"),  pack("dr"),  pack("prof"),
+                                      pack("st"),   pack("jr"),  pack("sr"),  pack("gen"), pack("gov"),
+                                      pack("sen"),  pack("rep"), pack("rev"), pack("lt"),  pack("sgt"),
+                                      pack("capt"), pack("col"), pack("mt"),  pack("vs"),  pack("cf")};
   return word.size() <= 4 && std::ranges::count(kTitles, pack(word)) != 0;
 }
 

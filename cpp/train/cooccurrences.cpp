@@ -16,7 +16,8 @@ constexpr size_t kPairsInTask = size_t{1} << 15;
 // Keys sort by tile and then in a scrambled order of cells, and they cover the 64-bit range evenly, as Tally needs.
 class CellKeys {
  public:
-  explicit CellKeys(size_t tiles) : tile_step_((uint64_t{1} << (64 - kDistanceBits)) / tiles), cell_step_(tile_step_ >> 32) {}
+  explicit CellKeys(size_t tiles)
+      : tile_step_((uint64_t{1} << (64 - kDistanceBits)) / tiles), cell_step_(tile_step_ >> 32) {}
 
   // A place is block << 16 | row.
   [[nodiscard]] uint64_t key(uint32_t place, uint32_t other_place) const {
@@ -42,7 +43,8 @@ class CellKeys {
 };
 
 // Adds the pairs whose first word is in [begin, end).
-void add_pairs(Runs sentences, size_t begin, size_t end, const CooccurrenceOptions& options, CellKeys keys, Partitions& out) {
+void add_pairs(Runs sentences, size_t begin, size_t end, const CooccurrenceOptions& options, CellKeys keys,
+               Partitions& out) {
   Buffer<uint32_t> places(std::min(end + options.window, sentences.ids.size()) - begin);
   for (size_t i = 0; i < places.size(); ++i) {
     const uint32_t word = sentences.ids[begin + i];
@@ -54,7 +56,8 @@ void add_pairs(Runs sentences, size_t begin, size_t end, const CooccurrenceOptio
     while (sentences.end(sentence) <= position) ++sentence;
     const size_t reach = std::min<size_t>(options.window, sentences.end(sentence) - position - 1);
     const uint32_t* here = &places[position - begin];
-    for (size_t distance = 1; distance <= reach; ++distance) records[count++] = keys.key(here[0], here[distance]) | distance;
+    for (size_t distance = 1; distance <= reach; ++distance)
+      records[count++] = keys.key(here[0], here[distance]) | distance;
   }
   out.add(std::span(records).first(count));
 }
@@ -68,7 +71,8 @@ Cooccurrences::Cooccurrences(Runs sentences, const CooccurrenceOptions& options,
   }
   const CellKeys keys(tiles_.size());
   std::vector<uint64_t> weights{0};
-  for (uint64_t distance = 1; distance <= options.window; ++distance) weights.push_back((kOne + (distance / 2)) / distance);
+  for (uint64_t distance = 1; distance <= options.window; ++distance)
+    weights.push_back((kOne + (distance / 2)) / distance);
 
   const size_t words = sentences.ids.size();
   const size_t task_words = kPairsInTask / options.window;

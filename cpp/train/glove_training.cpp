@@ -14,12 +14,14 @@ constexpr size_t kCellsAtOnce = 4096;
 
 }  // namespace
 
-simd::Loss train_glove_epoch(const Cooccurrences& cells, simd::GloveBlock weights, float rate, uint64_t seed, const Crew& crew) {
+simd::Loss train_glove_epoch(const Cooccurrences& cells, simd::GloveBlock weights, float rate, uint64_t seed,
+                             const Crew& crew) {
   const size_t blocks = cells.blocks();
   const size_t block_rows = weights.rows.rows / (2 * blocks);
   const auto block_at = [&](size_t block) {
-    return simd::GloveBlock{.rows = {.data = weights.rows.row(block * block_rows), .rows = block_rows, .width = weights.rows.width},
-                            .biases = weights.biases + (2 * block * block_rows)};
+    return simd::GloveBlock{
+        .rows = {.data = weights.rows.row(block * block_rows), .rows = block_rows, .width = weights.rows.width},
+        .biases = weights.biases + (2 * block * block_rows)};
   };
   std::vector<std::mutex> owners(2 * blocks);
   std::vector<simd::Loss> losses(crew.threads);
@@ -36,12 +38,13 @@ simd::Loss train_glove_epoch(const Cooccurrences& cells, simd::GloveBlock weight
       for (uint64_t done = 0; done < tile.size && !tasks.stopped(); done += kCellsAtOnce) {
         const auto some = std::span(buffer).first(std::min<uint64_t>(kCellsAtOnce, tile.size - done));
         cells.read(tile.start + done, some);
-        losses[thread] = losses[thread] + simd::kernels().train_cells({.cells = some.data(),
-                                                                       .count = some.size(),
-                                                                       .first = block_at(first),
-                                                                       .second = block_at(second),
-                                                                       .skip_diagonal = mirrored && tile.first == tile.second,
-                                                                       .rate = rate});
+        losses[thread] =
+            losses[thread] + simd::kernels().train_cells({.cells = some.data(),
+                                                          .count = some.size(),
+                                                          .first = block_at(first),
+                                                          .second = block_at(second),
+                                                          .skip_diagonal = mirrored && tile.first == tile.second,
+                                                          .rate = rate});
       }
     }
   });

@@ -7,6 +7,7 @@ namespace skipvec {
 
 // Visits every cell and its mirror image, tile by tile in an order that follows from the seed. `weights` holds all
 // blocks of word vectors and then all blocks of context vectors. A thread owns its two blocks: there is no race.
-simd::Loss train_glove_epoch(const Cooccurrences& cells, simd::GloveBlock weights, float rate, uint64_t seed, const Crew& crew);
+simd::Loss train_glove_epoch(const Cooccurrences& cells, simd::GloveBlock weights, float rate, uint64_t seed,
+                             const Crew& crew);
 
 }  // namespace skipvec

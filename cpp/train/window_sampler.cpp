@@ -20,9 +20,13 @@ WindowSampler::WindowSampler(const WindowModel& model)
     : model_(model),
       ring_size_(std::bit_ceil((size_t{2} * model.window) + simd::kWindowsAtOnce)),
       // Late updates are stable while prompt ones outweigh them, so own rows get under half of the kept words.
-      own_uses_(model.weights.subwords.ends == nullptr ? 0 : std::min(kMostOwnRows, model.distribution->first_half()), 0),
+      own_uses_(model.weights.subwords.ends == nullptr ? 0 : std::min(kMostOwnRows, model.distribution->first_half()),
+                0),
       row_lists_(simd::kWindowsAtOnce * ((2 * model.window) + 1)),
-      scratch_((simd::kScratchRows + (model.weights.subwords.ends == nullptr ? 0 : 2 * (ring_size_ + own_uses_.size()))) * model.weights.output.width, 0) {
+      scratch_(
+          (simd::kScratchRows + (model.weights.subwords.ends == nullptr ? 0 : 2 * (ring_size_ + own_uses_.size()))) *
+              model.weights.output.width,
+          0) {
   const uint32_t uses = std::min(model.negative, kUsesOfANegative);
   const uint32_t stride = (model.negative + uses - 1) / uses;
   const uint32_t lag = std::min((2 * model.window) + 1, kLongestLag) * stride;
@@ -65,7 +69,8 @@ void WindowSampler::add_within_run(Runs corpus, Range range, uint64_t seed) {
     if (distribution.keeps(corpus.ids[position], random_at(seed, position))) words_.push_back(corpus.ids[position]);
   };
   const uint32_t first = words_.size();
-  for (size_t position = begin; position > corpus.start(run) && words_.size() < first + window;) add_if_kept(--position);
+  for (size_t position = begin; position > corpus.start(run) && words_.size() < first + window;)
+    add_if_kept(--position);
   std::reverse(words_.begin() + first, words_.end());
   const uint32_t first_centre = words_.size();
   words_.resize(first_centre + centres);
@@ -100,21 +105,22 @@ simd::Loss WindowSampler::run_batch(double first_rate, double last_rate, uint64_
   const size_t word_count = words_.size();
   words_.resize(word_count + simd::kLookAhead, 0);
 
-  const simd::Loss loss = simd::kernels().train_windows({.objective = model_.objective,
-                                                         .frozen = model_.frozen,
-                                                         .weights = model_.weights,
-                                                         .words = words_.data(),
-                                                         .word_count = word_count,
-                                                         .windows = windows_.data(),
-                                                         .window_count = windows_.size(),
-                                                         .reach = model_.window,
-                                                         .negatives = negatives_,
-                                                         .first_rate = static_cast<float>(first_rate),
-                                                         .last_rate = static_cast<float>(last_rate),
-                                                         .ring_size = ring_size_,
-                                                         .own_rows = {.words = own_uses_.size(), .uses = own_uses_.data(), .give_back = give_back},
-.row_lists = row_lists_.data(),
-.scratch = scratch_.data()});
+  const simd::Loss loss = simd::kernels().train_windows(
+      {.objective = model_.objective,
+       .frozen = model_.frozen,
+       .weights = model_.weights,
+       .words = words_.data(),
+       .word_count = word_count,
+       .windows = windows_.data(),
+       .window_count = windows_.size(),
+       .reach = model_.window,
+       .negatives = negatives_,
+       .first_rate = static_cast<float>(first_rate),
+       .last_rate = static_cast<float>(last_rate),
+       .ring_size = ring_size_,
+       .own_rows = {.words = own_uses_.size(), .uses = own_uses_.data(), .give_back = give_back},
+       .row_lists = row_lists_.data(),
+       .scratch = scratch_.data()});
   words_.clear();
   windows_.clear();
   return loss;

@@ -30,7 +30,8 @@ void find_ranges(Runs corpus, std::span<const size_t> blocks, std::vector<Range>
     ranges[i].begin = block_start(corpus, blocks[i], ranges[i].run);
     size_t run = ranges[i].run;
     ranges[i].end = block_start(corpus, blocks[i] + 1, run);
-    for (size_t at = ranges[i].begin; at < ranges[i].end; at += kCacheLine / sizeof(uint32_t)) __builtin_prefetch(&corpus.ids[at]);
+    for (size_t at = ranges[i].begin; at < ranges[i].end; at += kCacheLine / sizeof(uint32_t))
+      __builtin_prefetch(&corpus.ids[at]);
   }
 }
 
@@ -81,7 +82,9 @@ void infer_documents(WindowModel model, Runs documents, uint32_t epochs, Rates r
       const Runs document{.ids = documents.ids.subspan(documents.start(number), size), .ends = {}};
       Random random(std::accumulate(document.ids.begin(), document.ids.end(), seed, random_at));
       sampler.set_documents({.data = rows.row(number), .rows = 1, .width = rows.width});
-      const auto rate_at = [&](size_t done) { return rates.at(static_cast<double>(done) / static_cast<double>(size * epochs)); };
+      const auto rate_at = [&](size_t done) {
+        return rates.at(static_cast<double>(done) / static_cast<double>(size * epochs));
+      };
       // Short documents share a batch among several epochs, so that drawing negatives ahead costs little.
       size_t added = 0;
       size_t trained = 0;

@@ -9,7 +9,9 @@
 namespace skipvec {
 namespace {
 
-uint32_t as_threshold(double probability) { return static_cast<uint32_t>(std::clamp(probability, 0.0, 1.0) * UINT32_MAX); }
+uint32_t as_threshold(double probability) {
+  return static_cast<uint32_t>(std::clamp(probability, 0.0, 1.0) * UINT32_MAX);
+}
 
 }  // namespace
 

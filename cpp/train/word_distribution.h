@@ -19,7 +19,9 @@ class WordDistribution {
   [[nodiscard]] size_t size() const { return aliases_.size(); }
   // How many of the first words together make up at most half of the occurrences kept.
   [[nodiscard]] size_t first_half() const { return first_half_; }
-  [[nodiscard]] bool keeps(uint32_t word, uint32_t random_bits) const { return random_bits <= keep_up_to_[std::min<size_t>(word, keep_up_to_.size() - 1)]; }
+  [[nodiscard]] bool keeps(uint32_t word, uint32_t random_bits) const {
+    return random_bits <= keep_up_to_[std::min<size_t>(word, keep_up_to_.size() - 1)];
+  }
 
   [[nodiscard]] uint32_t draw(uint64_t random_bits) const {
     const uint32_t word = scale_down(random_bits >> 32, aliases_.size());

@@ -1,7 +1,6 @@
 """Paragraph vectors: DM and DBOW."""
 
 import contextlib
-import dataclasses
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,10 @@ from skipvec.embeddings.weights import padded_copy, random_weights, zero_weights
 from skipvec.embeddings.windows import LAST_RATE_SHARE, WindowModel, WindowTrainer
 from skipvec.runtime.arguments import one_of, whole_number
 from skipvec.runtime.progress import Progress
+from skipvec.runtime.spool import TempDir
 from skipvec.text.blocks import Encoded
 from skipvec.text.corpus import Corpus, Source, as_documents
 from skipvec.text.encoded import encode_known_words
-from skipvec.runtime.spool import TempDir
 from skipvec.text.tokenizer import TokenizerArgument
 from skipvec.vectors.word_vectors import WordVectors
 
@@ -46,7 +45,7 @@ class Doc2Vec(TransformerMixin, WindowModel):  # type: ignore[misc]
         max_words: int | None = None,
         subsample: float = 1e-3,
         epochs: int = 20,
-        learning_rate: float = 0.025,
+        learning_rate: float = 0.05,
         train_words: bool = False,
         initial_vectors: WordVectors | None = None,
         tokenizer: TokenizerArgument = None,

@@ -10,9 +10,9 @@ from skipvec.embeddings.model import Arrays, Job, Trainer
 from skipvec.embeddings.windows import GrowingModel, WindowTrainer
 from skipvec.embeddings.word2vec import OBJECTIVES
 from skipvec.runtime.arguments import one_of, whole_number
-from skipvec.vectors.subwords import LONGEST_NGRAM, Subwords
 from skipvec.runtime.spool import TempDir
 from skipvec.text.tokenizer import TokenizerArgument
+from skipvec.vectors.subwords import LONGEST_NGRAM, Subwords
 from skipvec.vectors.word_vectors import WordVectors
 
 

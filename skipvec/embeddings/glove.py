@@ -11,8 +11,7 @@ from skipvec.embeddings.model import Arrays, EmbeddingModel, Job, Trainer, diver
 from skipvec.embeddings.weights import padded_width, random_weights, zero_weights
 from skipvec.runtime.arguments import memory_bytes, real_number
 from skipvec.runtime.progress import Progress
-from skipvec.runtime.spool import scratch_file
-from skipvec.runtime.spool import TempDir
+from skipvec.runtime.spool import TempDir, scratch_file
 from skipvec.text.tokenizer import TokenizerArgument
 from skipvec.vectors.word_vectors import WordVectors
 
@@ -40,7 +39,7 @@ class GloVe(EmbeddingModel):
         self,
         *,
         dim: int = 100,
-        window: int = 10,
+        window: int = 15,
         min_count: int = 5,
         max_words: int | None = None,
         epochs: int = 15,
@@ -123,7 +122,9 @@ class _GloveTrainer:
 
     def run_epoch(self, epoch: int, report: Callable[[float], None]) -> float:
         rate, job = self.model.learning_rate, self.job
-        total, cells = self.cells.train(self.rows, self.biases, rate, job.seed_for("epoch", epoch), job.reading.threads, report)
+        total, cells = self.cells.train(
+            self.rows, self.biases, rate, job.seed_for("epoch", epoch), job.reading.threads, report
+        )
         if not math.isfinite(total):
             raise divergence(rate)
         return total / cells

@@ -125,7 +125,9 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
         """Keeps a constructor's arguments as they are, as scikit-learn requires."""
         vars(self).update({name: value for name, value in arguments.items() if name != "self"})
 
-    def fit(self, source: Source, y: object = None, *, callback: Callback = None, checkpoint: Checkpoint = None) -> Self:
+    def fit(
+        self, source: Source, y: object = None, *, callback: Callback = None, checkpoint: Checkpoint = None
+    ) -> Self:
         """Train from the start. The text is read once, so a generator will do.
 
         Args:
@@ -161,13 +163,21 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole model to a folder that `skipvec.load` opens."""
         fitted = self._fitted
-        write_folder(path, self._kind, {**fitted.__getstate__(), "vectors": fitted.vectors._stored()})
+        write_folder(
+            path,
+            self._kind,
+            {
+                **fitted.__getstate__(),
+                "vectors": fitted.vectors._stored(),
+                "has_word_vectors": hasattr(self, "vectors_"),
+            },
+        )
 
     @classmethod
     def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
         vectors = WordVectors._restore(stored["vectors"], tokenizer)
         model = cls(**stored["settings"], tokenizer=vectors.tokenizer)
-        model._state = Fitted(**{**stored, "vectors": vectors})
+        model._state = Fitted(vectors, *(stored[field.name] for field in dataclasses.fields(Fitted)[1:]))
         return model
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -187,7 +197,10 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
 
     def _settings(self) -> dict[str, Any]:
         settings = {name: value for name, value in self.get_params(deep=False).items() if name not in _RUN_OPTIONS}
-        return {**settings, "random_state": None if isinstance(self.random_state, np.random.RandomState) else self.random_state}
+        return {
+            **settings,
+            "random_state": None if isinstance(self.random_state, np.random.RandomState) else self.random_state,
+        }
 
     def _check_settings(self, checkpoint: Checkpoint, unchanged_but: tuple[str, ...] | None = None) -> None:
         """With `unchanged_but`, all other settings must be those of the last fit."""
@@ -200,16 +213,22 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
             whole_number("max_words", self.max_words, 1, _core.ABSENT)
         if self.initial_vectors is not None:
             if not isinstance(self.initial_vectors, WordVectors):
-                raise TypeError("initial_vectors must be WordVectors, such as a model's vectors_ or WordVectors.load(...)")
+                raise TypeError(
+                    "initial_vectors must be WordVectors, such as a model's vectors_ or WordVectors.load(...)"
+                )
             if self.initial_vectors.dim != self.dim:
-                raise ValueError(f"initial_vectors have dim {self.initial_vectors.dim}; set dim to that, not {self.dim}")
+                raise ValueError(
+                    f"initial_vectors have dim {self.initial_vectors.dim}; set dim to that, not {self.dim}"
+                )
         self._check_own_settings()
         if checkpoint is not None:
             check_destination(checkpoint)
         if unchanged_but is not None:
             for name, value in self._fitted.settings.items():
                 if name not in (*unchanged_but, "random_state") and getattr(self, name) != value:
-                    raise ValueError(f"{name} was {value!r} when training began; set it back, or call fit to start again")
+                    raise ValueError(
+                        f"{name} was {value!r} when training began; set it back, or call fit to start again"
+                    )
 
     def _new_seed(self) -> int:
         if self.random_state is None:
@@ -223,7 +242,11 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
         return Reading(tokenizer, thread_count(self.n_jobs), self.temp_dir, self.progress)
 
     def _read(
-        self, source: Source, choose_words: Callable[[_core.Vocabulary], _core.Vocabulary], seed: int, previous: Fitted | None
+        self,
+        source: Source,
+        choose_words: Callable[[_core.Vocabulary], _core.Vocabulary],
+        seed: int,
+        previous: Fitted | None,
     ) -> Job:
         corpus, reading = as_corpus(source), self._reading(previous)
 
@@ -234,7 +257,9 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
 
         vocabulary, text = encode_corpus(corpus, reading, choose_some_words)
         if not len(text.ids):
-            raise ValueError(f"no word of {corpus._name()} occurs min_count={self.min_count} times; lower it, or use more text")
+            raise ValueError(
+                f"no word of {corpus._name()} occurs min_count={self.min_count} times; lower it, or use more text"
+            )
         self._check_text(corpus, text)
         return Job(text, tuple(vocabulary.words()), vocabulary.counts(), reading, seed, previous)
 
@@ -256,7 +281,9 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
                 losses = [*losses, loss]
                 if callback is None and checkpoint is None and epoch != epochs[-1]:
                     continue
-                self._state = Fitted(*trainer.snapshot(final=epoch == epochs[-1]), settings, job.seed, losses, fingerprint)
+                self._state = Fitted(
+                    *trainer.snapshot(final=epoch == epochs[-1]), settings, job.seed, losses, fingerprint
+                )
                 if checkpoint is not None:
                     self.save(checkpoint)
                 try:

@@ -38,7 +38,9 @@ class WindowModel(EmbeddingModel):
 class GrowingModel(WindowModel):
     """A model that can go on learning from new text."""
 
-    def partial_fit(self, source: Source, y: object = None, *, callback: Callback = None, checkpoint: Checkpoint = None) -> Self:
+    def partial_fit(
+        self, source: Source, y: object = None, *, callback: Callback = None, checkpoint: Checkpoint = None
+    ) -> Self:
         """Train for `epochs` more on new text, with the learning rate starting afresh.
 
         Words that occur `min_count` times in it join the vocabulary, as far as `max_words` allows, and counts add up.
@@ -46,7 +48,16 @@ class GrowingModel(WindowModel):
         if not self.__sklearn_is_fitted__():
             return self.fit(source, callback=callback, checkpoint=checkpoint)
         previous = self._fitted
-        free = ("epochs", "learning_rate", "min_count", "max_words", "window", "negative", "negative_power", "subsample")
+        free = (
+            "epochs",
+            "learning_rate",
+            "min_count",
+            "max_words",
+            "window",
+            "negative",
+            "negative_power",
+            "subsample",
+        )
         self._check_settings(checkpoint, unchanged_but=free)
 
         def add_words(seen: _core.Vocabulary) -> _core.Vocabulary:
@@ -80,14 +91,25 @@ class WindowTrainer:
             here, vectors = job.starting_vectors(model.initial_vectors)
             self.input[here, : self.dim] = vectors
         self.native = _core.WindowModel(
-            objective, self.input, self.output, job.counts, model.window, model.negative, model.subsample, model.negative_power
+            objective,
+            self.input,
+            self.output,
+            job.counts,
+            model.window,
+            model.negative,
+            model.subsample,
+            model.negative_power,
         )
 
     def run_epoch(self, epoch: int, report: Callable[[float], None]) -> float:
         model, job = self.model, self.job
-        first, last = (model.learning_rate * (1 - (1 - LAST_RATE_SHARE) * done / model.epochs) for done in (epoch, epoch + 1))
+        first, last = (
+            model.learning_rate * (1 - (1 - LAST_RATE_SHARE) * done / model.epochs) for done in (epoch, epoch + 1)
+        )
         seed = job.seed_for("epoch", epoch)
-        total, predictions = self.native.train(job.text.ids, self.ends, self.documents, (first, last), seed, job.reading.threads, report)
+        total, predictions = self.native.train(
+            job.text.ids, self.ends, self.documents, (first, last), seed, job.reading.threads, report
+        )
         if not total <= _DIVERGED_LOSS_FOR_EACH_OUTPUT * (1 + model.negative) * predictions:
             raise divergence(model.learning_rate)
         return total / predictions if predictions else math.nan

@@ -95,7 +95,9 @@ def _summarise(
     has_gram = gram_at != _core.ABSENT
     occurrences = np.bincount(skips[gram_at[has_gram]], minlength=k + 1).cumsum().tolist()
     types = np.bincount(skips, minlength=k + 1).cumsum().tolist()
-    by_skip = tuple(SkipCoverage(skip, occurrences[skip], occurrences[-1], types[skip], types[-1]) for skip in range(k + 1))
+    by_skip = tuple(
+        SkipCoverage(skip, occurrences[skip], occurrences[-1], types[skip], types[-1]) for skip in range(k + 1)
+    )
     starts = np.concatenate([[0], test.document_ends[:-1]])
     long_enough = np.logical_or.reduceat(has_gram, starts[starts < test.document_ends])
     return Coverage(

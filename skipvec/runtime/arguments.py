@@ -1,5 +1,6 @@
 """Checks of arguments, with errors that name them."""
 
+import codecs
 import math
 import operator
 import os
@@ -39,6 +40,15 @@ def one_of(name: str, value: object, choices: Collection[object]) -> None:
     """Raise unless `value` is among `choices`."""
     if value not in list(choices):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def text_codec(encoding: str) -> str:
+    """The standard name of an `encoding=` argument. Readers drop a byte-order mark themselves."""
+    try:
+        b"-".decode(encoding, "ignore")
+    except LookupError:
+        raise ValueError(f"encoding must name a text codec, such as 'cp1252', not {encoding!r}") from None
+    return codecs.lookup(encoding).name.removesuffix("-sig")
 
 
 def thread_count(n_jobs: int | None) -> int:

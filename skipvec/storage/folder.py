@@ -47,14 +47,18 @@ def write_folder(path: str | os.PathLike[str], kind: str, stored: Stored) -> Non
         before = set(os.listdir(folder))
         try:
             manifest = {"format": FORMAT_VERSION, "kind": kind, "contents": _write_parts(folder, "", stored)}
-            draft = _write_part(folder, "manifest", "json", lambda file: file.write(json.dumps(manifest, indent=1).encode()))
+            draft = _write_part(
+                folder, "manifest", "json", lambda file: file.write(json.dumps(manifest, indent=1).encode())
+            )
             os.fsync(descriptor)
         except BaseException as error:
             _remove_parts(folder, set(os.listdir(folder)) - before)
             if created:
                 folder.rmdir()
             if isinstance(error, OSError):
-                raise OSError(error.errno, f"cannot save to {folder}: {error.strerror or error}; nothing was changed") from error
+                raise OSError(
+                    error.errno, f"cannot save to {folder}: {error.strerror or error}; nothing was changed"
+                ) from error
             raise
         os.replace(folder / draft, folder / MANIFEST)
         os.fsync(descriptor)
@@ -73,8 +77,19 @@ def read_folder(path: str | os.PathLike[str]) -> tuple[str, Stored]:
         if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):
             raise ValueError(f"{folder / MANIFEST} is damaged: it has no format version")
         if manifest["format"] > FORMAT_VERSION:
-            raise ValueError(f"{folder} is in format {manifest['format']}, which is newer than this skipvec; upgrade it")
+            raise ValueError(
+                f"{folder} is in format {manifest['format']}, which is newer than this skipvec; upgrade it"
+            )
         return str(manifest.get("kind")), _read_parts(folder, manifest.get("contents"))
+
+
+@contextlib.contextmanager
+def damage_reported(path: str | os.PathLike[str], kind: str) -> Iterator[None]:
+    """For code that rebuilds an object from `read_folder`: a missing or mistyped entry means a damaged manifest."""
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValueError(f"{path} is damaged: its manifest does not describe a {kind} ({error!r})") from error
 
 
 @contextlib.contextmanager

@@ -120,7 +120,9 @@ class BlockReader:
             if isinstance(tokenizer, Tokenizer) and (text := packer.pack_texts(self.size)):
                 count = max(1, len(text) // self.size)  # a huge document is shared among the threads
                 step = -(-len(text) // count)
-                yield from _cut((text[at : at + step] for at in range(0, len(text), step)), _core.Layout.MARKED, tokenizer)
+                yield from _cut(
+                    (text[at : at + step] for at in range(0, len(text), step)), _core.Layout.MARKED, tokenizer
+                )
             else:
                 text, offsets, ends = packer.pack_tokens(self.size)
                 if not ends:
@@ -138,7 +140,9 @@ def _without_bom(chunks: Iterator[bytes], *, end_last_line: bool) -> Iterator[by
         yield b"\n"
 
 
-def _cut(chunks: Iterable[bytes], layout: _core.Layout, tokenizer: Tokenizer, file: File | None = None) -> Iterator[TextBlock]:
+def _cut(
+    chunks: Iterable[bytes], layout: _core.Layout, tokenizer: Tokenizer, file: File | None = None
+) -> Iterator[TextBlock]:
     """Moves the end of each chunk back to where no token is split."""
     rules = tokenizer._rules()
     block = functools.partial(TextBlock, layout=layout, tokenizer=tokenizer, file=file)
@@ -156,7 +160,11 @@ def _cut(chunks: Iterable[bytes], layout: _core.Layout, tokenizer: Tokenizer, fi
             yield block(text, line=line)
             line += _core.count_lines(text)
         elif len(rest) > LONGEST_WORD_BYTES:
-            place = "a document" if file is None else f"{file}" if layout == _core.Layout.MARKED else f"{file}, line {line}"
-            raise ValueError(f"{place} has over {LONGEST_WORD_BYTES >> 20} MB without a break between words; is it text?")
+            place = (
+                "a document" if file is None else f"{file}" if layout == _core.Layout.MARKED else f"{file}, line {line}"
+            )
+            raise ValueError(
+                f"{place} has over {LONGEST_WORD_BYTES >> 20} MB without a break between words; is it text?"
+            )
     if rest:
         yield block(memoryview(rest), line=line)

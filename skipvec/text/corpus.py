@@ -1,6 +1,5 @@
 """A source of text and how to read it."""
 
-import codecs
 import dataclasses
 import itertools
 import os
@@ -8,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from skipvec.runtime.arguments import one_of, whole_number
+from skipvec.runtime.arguments import one_of, text_codec, whole_number
 from skipvec.text import documents, files, formats, tables
 from skipvec.text.documents import Document
 from skipvec.text.files import File
@@ -44,6 +43,8 @@ class Corpus:
         id: The field that names a record, for `records`.
         document: In a text file, what a document is: a "line", a "block" of lines between blank lines, or the "file".
         format: "text", "jsonl", "csv" or "tsv", if the file's name and first characters do not tell.
+        quoted: Whether double quotes enclose cells, as in CSV, or are plain text. By default, with tabs between the
+            cells, the rows tell.
     """
 
     def __init__(
@@ -56,20 +57,18 @@ class Corpus:
         id: Field | None = None,
         document: str = "line",
         format: str | None = None,
+        quoted: bool | None = None,
     ) -> None:
         one_of("errors", errors, ("strict", "replace", "ignore"))
         one_of("document", document, ("line", "block", "file"))
         one_of("format", format, (None, *formats.FORMATS))
-        try:
-            b"-".decode(encoding, "ignore")
-        except LookupError:
-            raise ValueError(f"encoding must name a text codec, such as 'cp1252', not {encoding!r}") from None
-        self.encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+        self.encoding = text_codec(encoding)
         self.errors = errors
         self.fields: list[Field] = [] if field is None else [field] if isinstance(field, str | int) else list(field)
         self.id = id
         self.document = document
         self.format = format
+        self.quoted = quoted
         self._check_fields()
         if isinstance(source, Corpus):
             raise TypeError("the source is a Corpus already; give all the options to one Corpus")
@@ -143,7 +142,7 @@ class Corpus:
             yield from ((None, text) for text in files.split_at(DOCUMENT_BREAK, self._broken_text(opened)))
             return
         lines = files.split_at("\n", self._decode(opened))
-        for line, values in tables.read_table(opened.file, lines, opened.format, self._wanted_fields()):
+        for line, values in tables.read_table(opened.file, lines, opened.format, self._wanted_fields(), self.quoted):
             try:
                 yield self._record(values)
             except ValueError as error:

@@ -19,7 +19,11 @@ _ARROW_ROWS_AT_ONCE = 4096
 
 def is_null(value: Any) -> bool:
     """Whether a value is None, NaN or one of pandas' missing values."""
-    return value is None or (isinstance(value, Real) and math.isnan(value)) or type(value).__name__ in ("NAType", "NaTType")
+    return (
+        value is None
+        or (isinstance(value, Real) and math.isnan(value))
+        or type(value).__name__ in ("NAType", "NaTType")
+    )
 
 
 def clean_document(item: Any, number: int) -> Document:
@@ -49,7 +53,11 @@ def document_from_fields(values: Sequence[Any]) -> Document:
 
 def check_iterable(source: Any, *, has_fields: bool) -> None:
     """Raise for objects that can be iterated, but not into their documents."""
-    if isinstance(source, bytes | bytearray | Mapping) or not hasattr(source, "__iter__") and not hasattr(source, "__getitem__"):
+    if (
+        isinstance(source, bytes | bytearray | Mapping)
+        or (not hasattr(source, "__iter__")
+        and not hasattr(source, "__getitem__"))
+    ):
         raise TypeError(f"expected a path, or an iterable of str or of token lists, not {type(source).__name__}")
     if _column_names(source) is not None and not has_fields:
         raise TypeError("a data frame is not text: pass one of its columns, or Corpus(frame, field=)")

@@ -9,7 +9,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import IO, Any
 
 _URL = re.compile(r"[a-zA-Z][\w+.-]+(://|::)")
@@ -33,7 +33,7 @@ class File:
         """In lower case, without that of the compression."""
         return os.path.splitext(_COMPRESSION_SUFFIX.sub("", self.name.lower()))[1]
 
-    def chunks(self, size: int, on_read: Callable[[int], None] = lambda _: None) -> Iterator[bytes]:
+    def chunks(self, size: int, on_read: Callable[[int], None] = lambda _: None) -> Generator[bytes, None, None]:
         """The decompressed bytes. `on_read` is told how many stored bytes each chunk took."""
         from xopen import xopen
 

@@ -15,7 +15,9 @@ Place: TypeAlias = tuple[int, int]
 Handler: TypeAlias = Callable[[Place, Block], None]
 
 
-def scan_blocks(reader: BlockReader, new_handler: Callable[[], Handler], threads: int, label: str, *, progress: bool) -> None:
+def scan_blocks(
+    reader: BlockReader, new_handler: Callable[[], Handler], threads: int, label: str, *, progress: bool
+) -> None:
     """Each thread, the calling one among them, makes one handler and calls it on blocks in no fixed order.
 
     All threads have ended when this returns or raises. Of several errors, the first in the text is raised.

@@ -3,7 +3,6 @@
 import csv
 import itertools
 import json
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -19,12 +18,14 @@ _HEADER_WITHIN_LINES = 50
 _LONGEST_CELL = 1 << 28
 
 
-def read_table(file: File, lines: Iterable[str], table_format: str, fields: Sequence[Field]) -> Iterator[Record]:
+def read_table(
+    file: File, lines: Iterable[str], table_format: str, fields: Sequence[Field], quoted: bool | None
+) -> Iterator[Record]:
     """The records in `lines`, which have no line ends. Blank rows are not records."""
     if table_format == "jsonl":
         return _read_jsonl(file, lines, fields)
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    return _read_separated(file, iter(lines), _SEPARATORS[table_format], fields)
+    return _read_separated(file, iter(lines), _SEPARATORS[table_format], fields, quoted)
 
 
 def find_field(names: Sequence[Any], field: Field) -> int | None:
@@ -65,18 +66,22 @@ def _read_jsonl(file: File, lines: Iterable[str], fields: Sequence[Field]) -> It
             raise ValueError(f"{file}, line {number}: {error}") from None
 
 
-def _read_separated(file: File, lines: Iterator[str], separators: str, fields: Sequence[Field]) -> Iterator[Record]:
+def _read_separated(
+    file: File, lines: Iterator[str], separators: str, fields: Sequence[Field], quoted: bool | None
+) -> Iterator[Record]:
     head = list(itertools.islice(lines, _HEADER_WITHIN_LINES))
     if not any(line.strip() for line in head):
         return
     if all(isinstance(field, int) for field in fields):
         first = next(line for line in head if line.strip())
         separator = next((separator for separator in separators if separator in first), separators[0])
-        skipped, width, places = 0, len(_cells(first, separator)), [int(field) for field in fields]
+        skipped, width, places = 0, len(cells_of(first, separator)), [int(field) for field in fields]
     else:
         skipped, separator, width, places = _find_header(file, head, separators, fields)
     body = itertools.chain(head[skipped:], lines)
-    rows = _tab_rows(body, width) if separator == "\t" else _quoted_rows(file, body, separator, skipped)
+    if quoted is None and (separator != "\t" or (skipped and head[skipped - 1].startswith('"'))):
+        quoted = True
+    rows = _rows(file, body, separator, width, skipped, quoted)
     for offset, row in rows:
         if not "".join(row).strip() and (len(row) != 1 or width > 1):
             continue
@@ -88,15 +93,18 @@ def _read_separated(file: File, lines: Iterator[str], separators: str, fields: S
         yield skipped + offset, [row[place] for place in places]
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def cells_of(line: str, separator: str) -> list[str]:
+    """The cells of a line that is a whole row."""
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _find_header(file: File, head: list[str], separators: str, fields: Sequence[Field]) -> tuple[int, str, int, list[int]]:
+def _find_header(
+    file: File, head: list[str], separators: str, fields: Sequence[Field]
+) -> tuple[int, str, int, list[int]]:
     """How many lines end with the header, the separator, the number of columns, and where the fields are."""
     for number, line in enumerate(head, 1):
         for separator in separators:
-            names = _cells(line, separator)
+            names = cells_of(line, separator)
             try:
                 places = [place for field in fields if (place := find_field(names, field)) is not None]
             except ValueError as error:
@@ -123,36 +131,42 @@ def _quoted_rows(file: File, lines: Iterable[str], separator: str, skipped: int)
         ) from None
 
 
-def _tab_rows(lines: Iterator[str], width: int) -> Iterator[tuple[int, list[str]]]:
-    """Spreadsheets quote tab-separated cells as in CSV, while data sets leave stray quotes in them.
+def _rows(
+    file: File, lines: Iterator[str], separator: str, width: int, skipped: int, quoted: bool | None
+) -> Iterator[tuple[int, list[str]]]:
+    """Spreadsheets quote tab-separated cells as in CSV, while data sets leave quotes in them as they come.
 
-    A row is read as quoted if that is well formed, fills the columns, and does not join two lines that are rows already.
+    Unless `quoted` says which this is, the first row that only one of the two could have written settles it.
     """
-    ahead: deque[str] = deque()
-
-    def has_line(at: int) -> bool:
-        if at == len(ahead):
-            ahead.extend(itertools.islice(lines, 1))
-        return at < len(ahead)
-
-    def from_start_of_row() -> Iterator[str]:
-        for at in itertools.takewhile(has_line, itertools.count()):
-            if at == 1 and width > 1 and all(ahead[i].count("\t") + 1 >= width for i in (0, 1)):
-                return
-            yield ahead[at] + "\n"
-
     number = 1
-    while has_line(0):
-        row, used = ahead[0].split("\t") if ahead[0] else [], 1
-        if ahead[0].startswith('"') or '\t"' in ahead[0]:
-            reader = csv.reader(from_start_of_row(), delimiter="\t", strict=True)
+    for line in lines if quoted is None else ():
+        row, taken = line.split("\t") if line else [], [line]
+        if any(cell.startswith('"') for cell in row):
+            more = (taken.append(later) or later for later in lines)  # type: ignore[func-returns-value]
             try:
-                quoted = next(reader)
-            except csv.Error:
-                quoted = []
-            if len(quoted) >= width:
-                row, used = quoted, reader.line_num
+                _, cells = next(_quoted_rows(file, itertools.chain([line], more), "\t", 0))
+            except ValueError:
+                cells = []
+            if len(cells) != width:
+                quoted = False
+            elif len(taken) > 1 and all(part.count("\t") + 1 == width for part in taken):
+                raise ValueError(
+                    f"{file}, line {skipped + number}: the quote here may be part of the text, or may open a cell of "
+                    f"{len(taken)} lines. Pass quoted=False (--no-quoted) for the first, or quoted=True (--quoted)"
+                )
+            elif any(mark in cell for cell in cells for mark in '"\t\n'):
+                quoted = not any('"' in cell and not cell.startswith('"') for cell in row) or len(taken) > 1
+            row = cells
+        elif '"' in line:
+            quoted = False
+        if quoted is not None:
+            lines = itertools.chain(taken, lines)
+            break
         yield number, row
-        number += used
-        for _ in range(used):
-            ahead.popleft()
+        number += 1
+    if quoted:
+        yield from (
+            (number - 1 + offset, row) for offset, row in _quoted_rows(file, lines, separator, skipped + number - 1)
+        )
+    else:
+        yield from ((offset, line.split(separator) if line else []) for offset, line in enumerate(lines, number))

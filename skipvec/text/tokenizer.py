@@ -78,11 +78,13 @@ def resolve_tokenizer(tokenizer: TokenizerArgument) -> TokenizerFunction:
     """What a `tokenizer=` argument stands for: a Tokenizer or the user's own function."""
     if tokenizer is None:
         return DEFAULT
-    if callable(tokenizer) and not isinstance(tokenizer, type):
+    if callable(tokenizer) and tokenizer is not Tokenizer:
         return tokenizer
     if tokenizer == "whitespace":
         return WHITESPACE
-    raise ValueError(f'tokenizer must be a Tokenizer(), "whitespace" or a function from str to tokens, not {tokenizer!r}')
+    raise ValueError(
+        f'tokenizer must be a Tokenizer(), "whitespace" or a function from str to tokens, not {tokenizer!r}'
+    )
 
 
 def tokens_from(function: TokenizerFunction, text: str) -> list[str]:

@@ -37,6 +37,12 @@ class Subwords:
         rows[self.used[rows] != buckets] = _core.ABSENT
         return rows
 
+    def bucket_rows(self, buckets: NDArray[np.uint32]) -> NDArray[np.float32]:
+        """A copy of the buckets' rows."""
+        rows = np.zeros((len(buckets), self.matrix.shape[1]), np.float32)
+        _core.add_rows(self.matrix, self.rows_of(buckets), np.arange(1, len(buckets) + 1), rows)
+        return rows
+
     def compose(self, words: Sequence[str], own_rows: NDArray[np.float32] | None) -> NDArray[np.float32]:
         """The mean of each word's n-gram rows and, if given, its own row. With nothing to average it is zeros."""
         sums, counts = self._sums(words)

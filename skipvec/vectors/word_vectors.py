@@ -1,45 +1,22 @@
-"""Words with their vectors."""
+"""WordVectors, and the ways in and out of it."""
 
-import functools
-import itertools
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from numbers import Real
-from typing import Any, Self, TypeAlias
+from collections.abc import Iterable
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from skipvec import _core
-from skipvec.runtime.arguments import whole_number
-from skipvec.storage.folder import Stored, write_folder
-from skipvec.text.tokenizer import (
-    DEFAULT,
-    TokenizerArgument,
-    TokenizerFunction,
-    describe_tokenizer,
-    resolve_tokenizer,
-    restore_tokenizer,
-    tokens_from,
-)
-from skipvec.vectors.neighbours import inverse_lengths, top_cosines, unit_rows
-from skipvec.vectors.subwords import Subwords
-
-# A word or a vector.
-Term: TypeAlias = str | NDArray[np.floating[Any]]
-Terms: TypeAlias = Term | Iterable[Term]
-Neighbours: TypeAlias = list[tuple[str, float]]
+from skipvec.runtime.arguments import one_of, text_codec, thread_count, whole_number
+from skipvec.storage.folder import damage_reported, is_model, read_folder, write_folder
+from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction, resolve_tokenizer
+from skipvec.vectors.formats.files import FORMATS, read_vectors, write_vectors
+from skipvec.vectors.formats.table import Table
+from skipvec.vectors.gensim import table_from_gensim, table_to_gensim
+from skipvec.vectors.queries import WordQueries
+from skipvec.vectors.word_table import WordTable
 
 
-class UnknownWordError(KeyError):
-    """A word has no vector."""
-
-    def __str__(self) -> str:
-        return str(self.args[0])
-
-
-class WordVectors:
+class WordVectors(WordQueries):
     """An immutable table of words and their vectors.
 
     Args:
@@ -49,233 +26,83 @@ class WordVectors:
         tokenizer: How the text behind the vectors was split, if that is known.
     """
 
-    def __init__(
-        self, words: Iterable[str], matrix: ArrayLike, counts: ArrayLike | None = None, *, tokenizer: TokenizerArgument = None
-    ) -> None:
-        if isinstance(words, str):
-            raise TypeError("words must be a list of str, not one str")
-        self._adopt(
-            words,
-            np.array(matrix, np.float32, order="C"),
-            None if counts is None else np.array(counts, np.int64),
-            None if tokenizer is None else resolve_tokenizer(tokenizer),
-        )
-        self._check_contents()
-
     @classmethod
-    def _of(cls, *parts: Any) -> Self:
-        """Takes the arguments of `_adopt`."""
-        return cls.__new__(cls)._adopt(*parts)
-
-    def _adopt(
-        self,
-        words: Iterable[str],
-        own_rows: NDArray[np.float32],
-        counts: NDArray[np.int64] | None = None,
-        tokenizer: TokenizerFunction | None = None,
-        subwords: Subwords | None = None,
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        limit: int | None = None,
+        encoding: str = "utf-8",
+        tokenizer: TokenizerArgument = None,
+        n_jobs: int | None = None,
+        progress: bool = True,
     ) -> Self:
-        """Takes the arrays over without copying or reading them. Without subwords, the own rows are the vectors."""
-        self._words, self._own_rows, self._counts = tuple(words), own_rows, counts
-        self._tokenizer, self._subwords = tokenizer, subwords
-        if own_rows.ndim != 2 or len(own_rows) != len(self) or not own_rows.shape[1] or own_rows.dtype != np.float32:
-            raise ValueError(f"matrix must have a row of floats for each of {len(self)} words, not shape {own_rows.shape}")
-        if counts is not None and counts.shape != (len(self),):
-            raise ValueError(f"counts must have one number for each of {len(self)} words, not shape {counts.shape}")
-        for array in (own_rows, counts):
-            if array is not None:
-                array.flags.writeable = False
-        return self
-
-    def _check_contents(self) -> None:
-        if not all(isinstance(word, str) for word in self._words):
-            raise TypeError("words must all be str")
-        if len(self._index) < len(self):
-            raise ValueError(f"words must be distinct, but {Counter(self._words).most_common(1)[0][0]!r} is repeated")
-        finite = np.isfinite(self._own_rows).all(axis=1)
-        if not finite.all():
-            raise ValueError(f"the vector of {self._words[finite.argmin()]!r} holds NaN or infinity")
-        if self._counts is not None and (self._counts < 0).any():
-            raise ValueError("counts must not be negative")
-
-    @property
-    def words(self) -> tuple[str, ...]:
-        """In the order of the matrix's rows; for trained vectors, the most frequent first."""
-        return self._words
-
-    @property
-    def matrix(self) -> NDArray[np.float32]:
-        """Read-only, with one row for each word."""
-        return self._matrix
-
-    @functools.cached_property
-    def _matrix(self) -> NDArray[np.float32]:
-        matrix = self._own_rows if self._subwords is None else self._subwords.compose(self._words, self._own_rows)
-        matrix.flags.writeable = False
-        return matrix
-
-    @property
-    def counts(self) -> NDArray[np.int64] | None:
-        """How often each word occurred in the training text, or None if that is not known."""
-        return self._counts
-
-    @property
-    def tokenizer(self) -> TokenizerFunction | None:
-        """How the training text was split, or None if that is not known."""
-        return self._tokenizer
-
-    @property
-    def dim(self) -> int:
-        """The length of a vector."""
-        return int(self._own_rows.shape[1])
-
-    @functools.cached_property
-    def _index(self) -> dict[str, int]:
-        return dict(zip(self._words, range(len(self)), strict=True))
-
-    @functools.cached_property
-    def _vocabulary(self) -> _core.Vocabulary:
-        return _core.Vocabulary(self._words, np.ones(len(self), np.int64) if self._counts is None else self._counts)
-
-    @functools.cached_property
-    def _scales(self) -> NDArray[np.float32]:
-        return inverse_lengths(self._matrix)
-
-    def __len__(self) -> int:
-        return len(self._words)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._words)
-
-    def __contains__(self, word: object) -> bool:
-        return word in self._index
-
-    def __repr__(self) -> str:
-        return f"WordVectors({len(self):,} words, dim={self.dim})"
-
-    def __getitem__(self, words: str | Iterable[str]) -> NDArray[np.float32]:
-        """The vector of a word, or a matrix with those of several. Subword vectors answer for unseen words too."""
-        if isinstance(words, str):
-            vector: NDArray[np.float32] = self._own_rows[self.index(words)] if self._subwords is None else self[[words]][0]
-            return vector
-        if not isinstance(words, Iterable):
-            raise TypeError(f"vectors are looked up by word, not by {type(words).__name__}; for a row, use .matrix")
-        if self._subwords is None:
-            return self._own_rows[[self.index(word) for word in words]]
-        words = list(words)
-        for word in words:
-            if word not in self and (form := self._known_form(word)) is not None:
-                raise UnknownWordError(
-                    f"{word!r} is not in the vocabulary, but {form!r} is: use that, or from_subwords({word!r})"
-                )
-        return self._known_or_composed(words)
-
-    def from_subwords(self, word: str) -> NDArray[np.float32]:
-        """The vector that fastText gives for a word as it is spelt, even if another form of it is known."""
-        if self._subwords is None:
-            raise ValueError("these vectors have no subwords")
-        vector: NDArray[np.float32] = self._known_or_composed([word])[0]
-        return vector
-
-    def _known_or_composed(self, words: Sequence[str]) -> NDArray[np.float32]:
-        """Words that have no vector get zeros."""
-        rows = np.array([self._index.get(word, -1) for word in words], np.intp)
-        vectors = np.zeros((len(words), self.dim), np.float32)
-        vectors[rows >= 0] = self._own_rows[rows[rows >= 0]]
-        if self._subwords is not None:
-            for some, own_rows in ((rows >= 0, vectors[rows >= 0]), (rows < 0, None)):
-                vectors[some] = self._subwords.compose(list(itertools.compress(words, some)), own_rows)
-        return vectors
-
-    def index(self, word: str) -> int:
-        """The word's row in `matrix`."""
-        if word not in self._index:
-            form = self._known_form(word)
-            raise UnknownWordError(f"{word!r} is not in the vocabulary" + (f", but {form!r} is" if form else ""))
-        return self._index[word]
-
-    def _known_form(self, word: str) -> str | None:
-        """The word itself, or else what the vectors' tokenizer or the default one makes of it, if that is known."""
-        if word in self:
-            return word
-        if not isinstance(word, str):
-            raise TypeError(f"a word must be a str, not {type(word).__name__}")
-        forms = (tokens_from(tokenizer, word) for tokenizer in (self._tokenizer or DEFAULT, DEFAULT))
-        return next((tokens[0] for tokens in forms if len(tokens) == 1 and tokens[0] in self), None)
-
-    def most_similar(self, query: Terms | None = None, top: int = 10, *, positive: Terms = (), negative: Terms = ()) -> Any:
-        """The `top` words nearest by cosine, as (word, cosine) pairs. The words asked about are left out.
+        """Read word2vec text or binary, GloVe text, fastText .vec or .bin, compressed or not, or a skipvec model.
 
         Args:
-            query: A word or a vector. A list of them, or a matrix, is a batch, and gives one list of pairs for each.
-            top: How many neighbours.
-            positive: Words or vectors that are scaled to length 1 and added to the query.
-            negative: The same, subtracted.
+            path: The file or folder. Its content tells the format.
+            limit: Keep only the first so many words.
+            encoding: The codec of the words. Bytes that are not valid in it are kept as surrogate escapes.
+            tokenizer: How the text behind the vectors was split, which other tools' files do not record.
+            n_jobs: Threads; all cores by default.
+            progress: Show progress if standard error is a terminal.
         """
-        top = whole_number("top", top, 1)
-        positive, negative = _as_terms(positive), _as_terms(negative)
-        if query is None and not positive and not negative:
-            raise TypeError("most_similar needs a word or vector, or positive= or negative=")
-        queries = [[]] if query is None else [[term] for term in _as_terms(query)]
-        found = self._nearest([(terms + positive, negative) for terms in queries], top)
-        return found[0] if query is None or _is_term(query) else found
+        limit = None if limit is None else whole_number("limit", limit, 1)
+        split = None if tokenizer is None else resolve_tokenizer(tokenizer)
+        if not is_model(path):
+            return cls._of_table(
+                read_vectors(path, limit, text_codec(encoding), thread_count(n_jobs), progress=progress), split
+            )
+        kind, stored = read_folder(path)
+        with damage_reported(path, kind):
+            if kind != "WordVectors" and not stored.get("has_word_vectors"):
+                raise ValueError(f"{path} holds a {kind} without word vectors; open it with skipvec.load")
+            whole = cls._restore(stored.get("vectors", stored), split)
+        counts = None if whole.counts is None else whole.counts[:limit]
+        return cls._of(whole.words[:limit], whole._own_rows[:limit], counts, whole.tokenizer, whole._subwords)
 
-    def _nearest(self, queries: Sequence[tuple[Sequence[Term], Sequence[Term]]], top: int) -> list[Neighbours]:
-        """Each query is the terms to add and those to subtract."""
-        if not queries or not len(self):
-            return [[] for _ in queries]
-        terms = [[*added, *subtracted] for added, subtracted in queries]
-        units = unit_rows(np.array([self._vector_of(term) for group in terms for term in group]))
-        signs = np.array([sign for added, subtracted in queries for sign in [1] * len(added) + [-1] * len(subtracted)], np.float32)
-        sums = np.add.reduceat(units * signs[:, None], np.cumsum([0, *map(len, terms[:-1])]))
-        rows, cosines = top_cosines(self._matrix, self._scales, sums, min(len(self), top + max(map(len, terms))))
-        rows[~sums.any(axis=1)] = -1  # zeros have no direction
-        results = []
-        for group, found, scores in zip(terms, rows.tolist(), cosines.tolist(), strict=True):
-            skipped = {-1, *(self._index.get(term) for term in group if isinstance(term, str))}
-            pairs = zip(found, scores, strict=True)
-            results.append([(self._words[row], score) for row, score in pairs if row not in skipped][:top])
-        return results
+    def save(self, path: str | os.PathLike[str], format: str = "skipvec") -> None:
+        """Write the vectors. What was at `path` stays whole until the new file is.
 
-    def _vector_of(self, term: Term) -> NDArray[np.float32]:
-        if isinstance(term, str):
-            return self[term]
-        vector = np.asarray(term, np.float32)
-        if vector.shape != (self.dim,) or not np.isfinite(vector).all():
-            raise ValueError(f"a query must be a word or a vector of {self.dim} finite numbers")
-        return vector
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a folder that `skipvec.load` opens."""
-        write_folder(path, "WordVectors", self._stored())
-
-    def _stored(self) -> Stored:
-        tokenizer = describe_tokenizer(self._tokenizer)
-        subwords = self._subwords and vars(self._subwords)
-        return {"words": self._words, "matrix": self._own_rows, "counts": self._counts, "tokenizer": tokenizer, "subwords": subwords}
+        Args:
+            path: For other tools' formats, a suffix such as .gz compresses the file.
+            format: "skipvec", a folder that keeps everything; "word2vec", "word2vec-binary" or "glove", which keep
+                words and vectors; or "fasttext", a .bin that also keeps counts and subwords.
+        """
+        one_of("format", format, ("skipvec", *FORMATS))
+        if format == "skipvec":
+            write_folder(path, "WordVectors", self._stored())
+        else:
+            table = self._table() if format == "fasttext" else Table(self.words, self.matrix)
+            write_vectors(path, table, format, thread_count(None))
 
     @classmethod
-    def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
-        tokenizer = restore_tokenizer(stored["tokenizer"], tokenizer)
-        subwords = stored["subwords"] and Subwords(**stored["subwords"])
-        return cls._of(stored["words"], stored["matrix"], stored["counts"], tokenizer, subwords)
+    def random(cls, words: Iterable[str], dim: int = 300, *, random_state: int | None = None) -> Self:
+        """Independent standard normal vectors: the random baseline of Aldarmaki and Diab.
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self._words, self._own_rows, self._counts, self._tokenizer, self._subwords
+        If `words` is itself WordVectors, its counts and tokenizer are kept.
+        """
+        like = words if isinstance(words, WordTable) else None
+        words = words if isinstance(words, str) else tuple(words)
+        matrix = np.random.default_rng(random_state).standard_normal(
+            (len(words), whole_number("dim", dim, 1)), np.float32
+        )
+        return cls(words, matrix) if like is None else cls._of(words, matrix, like.counts, like.tokenizer)
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._adopt(*state)
+    @classmethod
+    def from_gensim(cls, vectors: Any, *, tokenizer: TokenizerArgument = None) -> Self:
+        """Copy gensim's KeyedVectors, or a model's, with their counts and subwords."""
+        result = cls._of_table(table_from_gensim(vectors), None if tokenizer is None else resolve_tokenizer(tokenizer))
+        result._check_contents()
+        return result
 
-    def __deepcopy__(self, memo: object) -> Self:
-        """Being immutable, it is shared; `sklearn.clone` relies on this."""
-        return self
+    def to_gensim(self) -> Any:
+        """A copy as gensim's KeyedVectors, or FastTextKeyedVectors if there are subwords, with the counts."""
+        return table_to_gensim(self._table(), self.matrix)
 
+    @classmethod
+    def _of_table(cls, table: Table, tokenizer: TokenizerFunction | None) -> Self:
+        return cls._of(table.words, table.own_rows, table.counts, tokenizer, table.subwords)
 
-def _is_term(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.ndim == 1 and value.dtype.kind in "fiu"
-    return isinstance(value, str) or (isinstance(value, list | tuple) and bool(value) and isinstance(value[0], Real))
-
-
-def _as_terms(value: Any) -> list[Term]:
-    return [value] if _is_term(value) else list(value)
+    def _table(self) -> Table:
+        return Table(self.words, self._own_rows, self.counts, self._subwords)

@@ -1,0 +1,158 @@
+import functools
+import itertools
+import subprocess
+import sys
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+
+import nltk
+import numpy as np
+import pytest
+from xopen import xopen
+
+import skipvec
+from benchmarks import peers
+from benchmarks.conftest import THREADS
+
+coverage = functools.partial(skipvec.coverage, k=4, n=3, n_jobs=THREADS)
+CALL = "result = skipvec.coverage({!r}, {!r}, tokenizer='whitespace', n_jobs={}).train_words"
+
+
+def test_coverage(race, train_text, test_text):
+    ours = race.ours(lambda: coverage(train_text, test_text, tokenizer="whitespace"), rounds=7)
+    race.time("default tokenizer", lambda: coverage(train_text, test_text), rounds=7)
+    race.time("one thread", lambda: coverage(train_text, test_text, tokenizer="whitespace", n_jobs=1), rounds=7)
+    assert race.time("Polars", lambda: peers.polars_coverage(train_text, test_text, 4, 3), rounds=3) == [
+        row.covered for row in ours.by_skip
+    ]
+
+
+def test_coverage_nltk(race, train_text, test_text):
+    ours = race.ours(lambda: coverage(train_text, test_text, tokenizer="whitespace"), rounds=7)
+    assert race.time("NLTK", lambda: peers.nltk_coverage(train_text, test_text, 4, 3)) == ours.covered
+
+
+def test_coverage_interfaces(race, raw_text, test_text, prepared, data):
+    path = raw_text("wikipedia")
+    lines = list(skipvec.Corpus(path))
+    tokens = [line.split() for line in lines]
+    sources = {
+        "gzip": prepared("wikipedia.txt.gz", lambda draft: write_gzip(draft, path.read_bytes())),
+        "xz": data / "corpus/wikipedia.txt.xz",
+        "strings": lines,
+        "token lists": tokens,
+    }
+    expected = race.ours(lambda: coverage(path, test_text, tokenizer="whitespace"))
+    for name, source in sources.items():
+        assert (
+            race.time(name, functools.partial(coverage, source, test_text, tokenizer="whitespace"), rounds=3)
+            == expected
+        )
+    command = [sys.executable, "-m", "skipvec", "coverage", path, test_text, "--tokenizer", "whitespace"]
+    race.time("command", lambda: subprocess.run(command, check=True, capture_output=True), rounds=3)
+    for n, k in ((5, 4), (13, 0)):
+        race.time(
+            f"n={n} k={k}", functools.partial(coverage, path, test_text, n=n, k=k, tokenizer="whitespace"), rounds=3
+        )
+
+
+@pytest.mark.parametrize("script", ["Cyrillic", "Han"])
+def test_coverage_of_other_scripts(race, raw_text, test_text, prepared, script):
+    """The same text with each letter replaced."""
+    first = {"Cyrillic": 0x410, "Han": 0x4E00}[script]
+    letters = {code: first + code - 65 for code in [*range(65, 91), *range(97, 123)]}
+    train, test = (
+        prepared(
+            f"{script}-{path.name}", lambda draft, path=path: draft.write_text(path.read_text().translate(letters))
+        )
+        for path in (raw_text("news-reuters"), test_text)
+    )
+    result = race.ours(lambda: coverage(train, test))
+    race.note(words=result.train_words, megabytes=train.stat().st_size // 10**6)
+
+
+def write_gzip(path, content):
+    with xopen(path, "wb", threads=0, compresslevel=2, format="gz") as file:
+        file.write(content)
+
+
+def billion_words(train_text):
+    """In 1,000 pieces: the corpus again and again, with 20M distinct made-up words among its own."""
+    lines = itertools.cycle(train_text.read_bytes().splitlines())
+    made_up = iter(range(1 << 60))
+    for _ in range(1000):
+        piece, words = [], 0
+        while words < 1_000_000:
+            line = next(lines)
+            count = line.count(b" ") + 1 if line else 0
+            extra = (words + count) // 50 - words // 50
+            piece.append(b"".join(b"q%xz " % next(made_up) for _ in range(extra)) + line + b"\n")
+            words += count
+        yield b"".join(piece)
+
+
+@pytest.fixture(scope="session")
+def billion_word_stream(train_text, prepared):
+    def write(path):
+        with path.open("wb") as file:
+            file.writelines(billion_words(train_text))
+
+    return prepared("billion.txt", write)
+
+
+def test_billion_words(race, isolated, billion_word_stream, train_text, test_text):
+    for name, path in (("billion", billion_word_stream), ("corpus", train_text)):
+        runs = [
+            isolated("import skipvec; skipvec.coverage", CALL.format(str(path), str(test_text), THREADS))
+            for _ in range(3)
+        ]
+        seconds = np.median([run["seconds"] for run in runs])
+        race.note(
+            **{
+                name: f"{runs[0]['result']:,} words, {seconds:.2f} s, {runs[0]['result'] / seconds / 1e6:.0f}M words/s, {runs[0]['peak_mb']} MB"
+            }
+        )
+    race.ours(lambda: coverage(billion_word_stream, test_text, tokenizer="whitespace"), rounds=1)
+
+
+def test_billion_words_in_gzip_shards(race, isolated, train_text, test_text, prepared):
+    def write(folder):
+        folder.mkdir(exist_ok=True)
+        for number, piece in enumerate(billion_words(train_text)):
+            write_gzip(folder / f"{number:04}.gz", piece)
+
+    def decompress(path):
+        with xopen(path, "rb", threads=0) as file:
+            while file.read(1 << 19):
+                pass
+
+    shards = prepared("shards", write)
+    race.note(peak_mb=isolated("import skipvec", CALL.format(str(shards), str(test_text), THREADS))["peak_mb"])
+    race.ours(lambda: coverage(shards, test_text, tokenizer="whitespace"), rounds=1)
+    with ThreadPoolExecutor(THREADS) as pool:
+        race.time("decompression alone", lambda: list(pool.map(decompress, shards.iterdir())))
+
+
+def test_a_gigabyte_without_a_line_end(race, isolated, train_text, test_text, prepared):
+    path = prepared("one-line.txt", lambda draft: draft.write_bytes(train_text.read_bytes().replace(b"\n", b" ") * 3))
+    race.note(peak_mb=isolated("import skipvec", CALL.format(str(path), str(test_text), THREADS))["peak_mb"])
+    race.ours(lambda: coverage(path, test_text, tokenizer="whitespace"))
+    race.time("one thread", lambda: coverage(path, test_text, tokenizer="whitespace", n_jobs=1), rounds=3)
+
+
+@pytest.mark.parametrize(("words", "calls"), [(5, 50_000), (10, 30_000), (100_000, 3)])
+@pytest.mark.parametrize("kind", ["tokens", "str"])
+def test_skipgrams(race, test_text, words, calls, kind):
+    tokens = skipvec.Tokenizer()(test_text.read_text())[:words]
+    text = tokens if kind == "tokens" else " ".join(tokens)
+    split = (lambda tokens: tokens) if kind == "tokens" else str.split
+    race.ours(lambda: deque((list(skipvec.skipgrams(text, 3, 2)) for _ in range(calls)), 0), rounds=5)
+    race.time("NLTK", lambda: deque((list(nltk.skipgrams(split(text), 3, 2)) for _ in range(calls)), 0), rounds=5)
+
+
+def test_start_up(race, tmp_path):
+    path = tmp_path / "small.txt"
+    path.write_text("I hit the tennis ball.\n" * 100)
+    call = f"import skipvec; skipvec.coverage({str(path)!r}, {str(path)!r})"
+    race.ours(lambda: subprocess.run([sys.executable, "-c", call], check=True, cwd=tmp_path), rounds=21)
+    race.time("import numpy", lambda: subprocess.run([sys.executable, "-c", "import numpy"], check=True), rounds=21)

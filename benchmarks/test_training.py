@@ -1,0 +1,236 @@
+import functools
+import os
+import subprocess
+import sys
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import gensim
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+import skipvec
+from benchmarks.conftest import THREADS
+from skipvec import WordVectors
+
+OURS = {"tokenizer": "whitespace", "n_jobs": THREADS}
+# skipvec's defaults, in each peer's words.
+GENSIM = {"window": 5, "negative": 5, "min_count": 5, "sample": 1e-4, "epochs": 5, "alpha": 0.05, "workers": THREADS}
+FASTTEXT = {
+    "model": "skipgram",
+    "dim": 100,
+    "ws": 5,
+    "neg": 5,
+    "minCount": 5,
+    "t": 1e-4,
+    "epoch": 5,
+    "lr": 0.05,
+    "thread": THREADS,
+    "verbose": 0,
+}
+
+
+@pytest.fixture
+def quality(data, race):
+    """quality(name, vectors, ...) notes the mean scores on analogies (30,000 words), WordSim-353 and SimLex-999."""
+
+    def note(name, *runs):
+        scores = [
+            [
+                vectors.score_analogies(data / "words/questions-words.txt", limit=30_000).accuracy,
+                vectors.score_similarity(data / "words/wordsim353/combined.tab").spearman,
+                vectors.score_similarity(data / "words/SimLex-999/SimLex-999.txt").spearman,
+            ]
+            for vectors in runs
+        ]
+        race.note(**{f"{name} quality": np.mean(scores, axis=0).round(3).tolist()})
+
+    return note
+
+
+def three_seeds(race, make, source):
+    runs = []
+    race.ours(lambda: runs.append(make(random_state=len(runs)).fit(source).vectors_))
+    return runs
+
+
+@pytest.mark.parametrize(("mode", "dim", "peer_seeds"), [("skipgram", 100, 3), ("skipgram", 300, 1), ("cbow", 100, 3)])
+def test_word2vec(race, quality, wikipedia, mode, dim, peer_seeds):
+    make = functools.partial(skipvec.Word2Vec, mode, dim=dim, **OURS)
+    quality("skipvec", *three_seeds(race, make, wikipedia))
+    peer = functools.partial(
+        gensim.models.Word2Vec, corpus_file=str(wikipedia), sg=mode == "skipgram", vector_size=dim, **GENSIM
+    )
+    models = []
+    for seed in range(peer_seeds):
+        models.append(race.time("gensim", functools.partial(peer, seed=seed)))
+        race.time("skipvec", lambda: make().fit(wikipedia))  # by turns, so that both meet the same state of the machine
+    quality("gensim", *map(WordVectors.from_gensim, models))
+
+
+def test_word2vec_on_60k_words(race, quality, data, tmp_path):
+    sentences = [
+        words
+        for line in skipvec.Corpus(data / "formats/lee_background.cor")
+        for words in skipvec.Tokenizer().sentences(line)
+    ]
+    seeds = range(20)  # so few test words are known that scores are very noisy
+    quality(
+        "skipvec",
+        *race.ours(lambda: [skipvec.Word2Vec(random_state=seed, **OURS).fit(sentences).vectors_ for seed in seeds], 1),
+    )
+    models = race.time(
+        "gensim", lambda: [gensim.models.Word2Vec(sentences, sg=1, seed=seed, **GENSIM) for seed in seeds]
+    )
+    quality("gensim", *map(WordVectors.from_gensim, models))
+
+
+def test_threads_and_simd_levels(race, isolated, wikipedia):
+    race.ours(lambda: skipvec.Word2Vec(**OURS).fit(wikipedia))
+    race.time("one thread", lambda: skipvec.Word2Vec(tokenizer="whitespace", n_jobs=1).fit(wikipedia), rounds=2)
+    for level in {"avx512": ["avx2", "baseline"], "avx2": ["baseline"]}.get(skipvec._core.SIMD_LEVEL, []):
+        run = isolated(
+            "from skipvec import Word2Vec", f"Word2Vec(**{OURS}).fit({str(wikipedia)!r})", SKIPVEC_SIMD=level
+        )
+        race.seconds[level] = [run["seconds"]]
+
+
+def test_training_interfaces(race, raw_text, data, tmp_path):
+    path = raw_text("wikipedia")
+    lines = list(skipvec.Corpus(path))
+    tokens = [words for line in lines for words in skipvec.Tokenizer().sentences(line)]
+    fit = skipvec.Word2Vec(epochs=1, n_jobs=THREADS).fit
+    race.ours(lambda: fit(path))
+    for name, source in {"xz": data / "corpus/wikipedia.txt.xz", "strings": lines, "token lists": tokens}.items():
+        race.time(name, functools.partial(fit, source))
+    command = [sys.executable, "-m", "skipvec", "train", path, "-o", tmp_path / "model", "--epochs", "1"]
+    race.time("command", lambda: subprocess.run(command, check=True, capture_output=True))
+
+
+@pytest.mark.parametrize("peer", ["gensim", "fastText"])
+def test_subword_skipgram(race, quality, isolated, wikipedia, tmp_path, peer):
+    source, saved = str(wikipedia), tmp_path / "vectors"
+    quality("skipvec", *three_seeds(race, functools.partial(skipvec.FastText, **OURS), wikipedia))
+    ours = isolated("from skipvec import FastText", f"FastText(**{OURS}).fit({source!r})")
+    setup, train, words, vector = {
+        "gensim": (
+            "import gensim",
+            f"gensim.models.FastText(corpus_file={source!r}, sg=1, ns_exponent=0.5, **{GENSIM}).wv",
+            "model.index_to_key",
+            "model[word]",
+        ),
+        "fastText": (
+            "import fasttext",
+            f"fasttext.train_unsupervised({source!r}, **{FASTTEXT})",
+            "model.words",
+            "model[word]",
+        ),
+    }[peer]
+    save = f"WordVectors({words}, [{vector} for word in {words}]).save({str(saved)!r})"
+    theirs = isolated(
+        f"{setup}, atexit; from skipvec import WordVectors; atexit.register(lambda: {save})", f"model = {train}"
+    )
+    race.seconds[peer] = [theirs["seconds"]]
+    race.seconds["skipvec"].append(ours["seconds"])
+    race.note(peak_mb={"skipvec": ours["peak_mb"], peer: theirs["peak_mb"]})
+    quality(peer, skipvec.load(saved))
+
+
+def test_glove(race, quality, wikipedia, tmp_path):
+    """STANFORD_GLOVE names the folder of that project's four programs."""
+    quality(
+        "skipvec",
+        *three_seeds(race, functools.partial(skipvec.GloVe, window=10, learning_rate=0.05, **OURS), wikipedia),
+    )
+    if "STANFORD_GLOVE" not in os.environ:
+        return
+    programs = Path(os.environ["STANFORD_GLOVE"])
+
+    def stage(program, options, source, result):
+        with open(source, "rb") as given, open(tmp_path / result, "wb") as written:
+            subprocess.run(
+                [programs / program, "-verbose", "0", *options.split()],
+                stdin=given,
+                stdout=written,
+                cwd=tmp_path,
+                check=True,
+            )
+
+    def pipeline():
+        stage("vocab_count", "-min-count 5", wikipedia, "words")
+        stage("cooccur", "-memory 4 -vocab-file words -window-size 10", wikipedia, "cells")
+        stage("shuffle", "-memory 4", tmp_path / "cells", "shuffled")
+        stage(
+            "glove",
+            f"-save-file vectors -threads {THREADS} -input-file shuffled -x-max 10 -iter 15 -vector-size 100 -vocab-file words",
+            os.devnull,
+            "log",
+        )
+
+    race.time("Stanford GloVe", pipeline)
+    quality("Stanford GloVe", WordVectors.load(tmp_path / "vectors.txt"))
+
+
+@pytest.fixture(scope="session")
+def imdb(data):
+    """For "train" and "test", the shuffled reviews and their labels."""
+    reviews = {"train": [], "test": []}
+    with tarfile.open(data / "tasks/aclImdb_v1.tar.xz") as archive:
+        for member in archive:
+            parts = member.name.split("/")
+            if member.isfile() and len(parts) == 4:
+                reviews[parts[1]].append((archive.extractfile(member).read().decode(), parts[2]))
+    order = np.random.default_rng(0).permutation(25_000)
+    return {split: tuple(map(list, zip(*(rows[at] for at in order), strict=True))) for split, rows in reviews.items()}
+
+
+@pytest.mark.parametrize("mode", ["dbow", "dm"])
+@pytest.mark.parametrize("stage", ["training", "inference"])
+def test_doc2vec(race, imdb, prepared, mode, stage):
+    """A classifier learns from the trained vectors and is tested on vectors inferred for the test reviews."""
+    tokens = {split: list(map(skipvec.Tokenizer(), texts)) for split, (texts, _) in imdb.items()}
+    path = prepared(
+        "imdb-train.txt", lambda draft: draft.write_text("".join(" ".join(words) + "\n" for words in tokens["train"]))
+    )
+    settings = {"epochs": 10, "min_count": 5}
+
+    def fit_ours(seed=0):
+        return skipvec.Doc2Vec(mode, subsample=1e-4, learning_rate=0.05, random_state=seed, **settings, **OURS).fit(
+            path
+        )
+
+    def fit_theirs():
+        return gensim.models.Doc2Vec(corpus_file=str(path), dm=mode == "dm", dm_mean=1, **{**GENSIM, **settings})
+
+    def accuracy(trained, inferred):
+        return round(
+            LogisticRegression(max_iter=1000).fit(trained, imdb["train"][1]).score(inferred, imdb["test"][1]), 4
+        )
+
+    if stage == "training":
+        race.ours(fit_ours)
+        race.time("gensim", fit_theirs)
+        return
+    ours, theirs = [fit_ours(seed) for seed in range(3)], fit_theirs()
+    race.ours(lambda: ours[0].transform(tokens["test"]))
+    inferred = race.time("gensim", lambda: [theirs.infer_vector(words) for words in tokens["test"]])
+    with ThreadPoolExecutor(THREADS) as pool:
+        race.time("gensim on threads", lambda: list(pool.map(theirs.infer_vector, tokens["test"])))
+    our_accuracy = np.mean([accuracy(model.document_vectors_, model.transform(tokens["test"])) for model in ours])
+    race.note(accuracy={"skipvec": our_accuracy.round(4), "gensim": accuracy(theirs.dv.vectors, inferred)})
+
+
+@pytest.mark.parametrize("model", ["Word2Vec()", "FastText()", "GloVe(memory='200MB')"])
+def test_memory_at_ten_times_the_corpus(race, isolated, wikipedia, model):
+    def measure(times):
+        settings = {"epochs": 1, "min_count": 5 * times, **OURS}
+        run = isolated(
+            "from pathlib import Path; from skipvec import *",
+            f"{model}.set_params(**{settings}).fit([Path({str(wikipedia)!r})] * {times})",
+        )
+        race.note(**{f"{times}x": f"{run['seconds']:.1f} s, {run['unmapped_mb']} MB outside mapped files"})
+
+    measure(1)
+    race.ours(lambda: measure(10), rounds=1)

@@ -1,0 +1,5 @@
+"""`python -m skipvec`."""
+
+from skipvec.cli.main import main
+
+main()

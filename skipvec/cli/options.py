@@ -1,0 +1,144 @@
+"""Options that several commands share, and their output."""
+
+import functools
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import click
+
+from skipvec.runtime.terminal import printable
+from skipvec.text.corpus import Corpus
+from skipvec.text.formats import FORMATS
+from skipvec.text.tokenizer import WHITESPACE, Tokenizer
+
+Command: TypeAlias = Callable[..., None]
+# Makes a Corpus of paths. Keywords override the command line's options.
+Reader: TypeAlias = Callable[..., Corpus]
+
+jobs_option = click.option("-j", "--jobs", "n_jobs", type=int, help="Threads.  [default: all cores]")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+temp_dir_option = click.option("--temp-dir", help="Folder for large temporary data.")
+n_option = functools.partial(click.option, "-n", type=int, help="Words in a gram.")
+k_option = functools.partial(click.option, "-k", type=int, help="Most words skipped, in total.")
+
+_READING_OPTIONS = [
+    click.option("--encoding", default="utf-8", help="The files' codec."),
+    click.option(
+        "--errors", type=click.Choice(["strict", "replace", "ignore"]), default="strict", help="For invalid bytes."
+    ),
+    click.option("--field", multiple=True, help="JSONL, CSV or TSV field with the text; may be repeated."),
+    click.option("--no-header", is_flag=True, help="The table has no header: fields are column numbers from 0."),
+    click.option(
+        "--document", type=click.Choice(["line", "block", "file"]), default="line", help="What a document is."
+    ),
+    click.option("--format", "text_format", type=click.Choice(FORMATS), help="If name and content do not tell."),
+    click.option("--quoted/--no-quoted", default=None, help="Whether quotes enclose cells, if the rows do not tell."),
+]
+_TOKENIZER_OPTIONS = [
+    click.option(
+        "--tokenizer", type=click.Choice(["default", "whitespace"]), default="default", help="How to split words."
+    ),
+    click.option("--keep-case", is_flag=True, help="Do not lower-case."),
+    click.option("--keep-punctuation", is_flag=True, help="Make punctuation marks tokens."),
+    click.option("--mask-numbers", is_flag=True, help="Replace numbers by <num>."),
+    click.option("--no-sentence-split", is_flag=True, help="Treat each document as one sentence."),
+]
+
+
+def _with_options(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def reading_options(command: Command) -> Command:
+    """Gives the command a Reader as `read`."""
+
+    @functools.wraps(command)
+    def run(
+        *,
+        encoding: str,
+        errors: str,
+        field: tuple[str, ...],
+        no_header: bool,
+        document: str,
+        text_format: str | None,
+        quoted: bool | None,
+        **rest: Any,
+    ) -> None:
+        def as_field(name: str) -> str | int:
+            if no_header and not name.isdecimal():
+                raise click.UsageError(f"with --no-header, a field is a column number, not {name!r}")
+            return int(name) if no_header else name
+
+        def read(paths: Sequence[str], *, field: Sequence[str] = field, id: str | None = None) -> Corpus:
+            source = paths[0] if len(paths) == 1 else [_Name(path) for path in paths]
+            fields = [as_field(name) for name in field]
+            id_field = None if id is None else as_field(id)
+            return Corpus(
+                source,
+                encoding=encoding,
+                errors=errors,
+                field=fields,
+                id=id_field,
+                document=document,
+                format=text_format,
+                quoted=quoted,
+            )
+
+        command(read=read, **rest)
+
+    return _with_options(_READING_OPTIONS, run)
+
+
+class _Name:
+    """A path kept as typed: pathlib would spoil the two slashes of a URL."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __fspath__(self) -> str:
+        return self._name
+
+
+def tokenizer_options(command: Command) -> Command:
+    """Gives the command a Tokenizer as `tokenizer`, or None if no option was used."""
+
+    @functools.wraps(command)
+    def run(
+        *,
+        tokenizer: str,
+        keep_case: bool,
+        keep_punctuation: bool,
+        mask_numbers: bool,
+        no_sentence_split: bool,
+        **rest: Any,
+    ) -> None:
+        chosen = Tokenizer(
+            lowercase=not keep_case,
+            keep_punctuation=keep_punctuation,
+            mask_numbers=mask_numbers,
+            split_sentences=not no_sentence_split,
+        )
+        if tokenizer == "whitespace" and (mask_numbers or no_sentence_split):
+            raise click.UsageError(
+                "--tokenizer whitespace cannot be combined with --mask-numbers or --no-sentence-split"
+            )
+        command(
+            tokenizer=WHITESPACE if tokenizer == "whitespace" else None if chosen == Tokenizer() else chosen, **rest
+        )
+
+    return _with_options(_TOKENIZER_OPTIONS, run)
+
+
+def print_json(value: Any) -> None:
+    """One JSON value on standard output."""
+    click.echo(json.dumps(value, indent=2))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Lines of users' text: exact in a pipe, and with control characters escaped on a terminal."""
+    if sys.stdout.isatty():
+        lines = ("\t".join(map(printable, line.split("\t"))) for line in lines)
+    sys.stdout.flush()
+    sys.stdout.buffer.writelines(f"{line}\n".encode("utf-8", "backslashreplace") for line in lines)

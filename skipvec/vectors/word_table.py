@@ -1,0 +1,220 @@
+"""Words with their vectors: storage and look-up."""
+
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skipvec import _core
+from skipvec.storage.folder import Stored
+from skipvec.text.tokenizer import (
+    DEFAULT,
+    TokenizerArgument,
+    TokenizerFunction,
+    describe_tokenizer,
+    resolve_tokenizer,
+    restore_tokenizer,
+    tokens_from,
+)
+from skipvec.vectors.subwords import Subwords
+
+
+class UnknownWordError(KeyError):
+    """A word has no vector."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class WordTable:
+    """The part of WordVectors that holds the words and looks them up."""
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        matrix: ArrayLike,
+        counts: ArrayLike | None = None,
+        *,
+        tokenizer: TokenizerArgument = None,
+    ) -> None:
+        if isinstance(words, str):
+            raise TypeError("words must be a list of str, not one str")
+        self._adopt(
+            words,
+            np.array(matrix, np.float32, order="C"),
+            None if counts is None else np.array(counts, np.int64),
+            None if tokenizer is None else resolve_tokenizer(tokenizer),
+        )
+        self._check_contents()
+
+    @classmethod
+    def _of(cls, *parts: Any) -> Self:
+        """Takes the arguments of `_adopt`."""
+        return cls.__new__(cls)._adopt(*parts)
+
+    def _adopt(
+        self,
+        words: Iterable[str],
+        own_rows: NDArray[np.float32],
+        counts: NDArray[np.int64] | None = None,
+        tokenizer: TokenizerFunction | None = None,
+        subwords: Subwords | None = None,
+    ) -> Self:
+        """Takes the arrays over without copying or reading them. Without subwords, the own rows are the vectors."""
+        self._words, self._own_rows, self._counts = tuple(words), own_rows, counts
+        self._tokenizer, self._subwords = tokenizer, subwords
+        if own_rows.ndim != 2 or len(own_rows) != len(self) or not own_rows.shape[1] or own_rows.dtype != np.float32:
+            raise ValueError(
+                f"matrix must have a row of floats for each of {len(self)} words, not shape {own_rows.shape}"
+            )
+        if counts is not None and counts.shape != (len(self),):
+            raise ValueError(f"counts must have one number for each of {len(self)} words, not shape {counts.shape}")
+        for array in (own_rows, counts):
+            if array is not None:
+                array.flags.writeable = False
+        return self
+
+    def _check_contents(self) -> None:
+        if not all(isinstance(word, str) for word in self._words):
+            raise TypeError("words must all be str")
+        if len(self._index) < len(self):
+            raise ValueError(f"words must be distinct, but {Counter(self._words).most_common(1)[0][0]!r} is repeated")
+        finite = np.isfinite(self._own_rows).all(axis=1)
+        if not finite.all():
+            raise ValueError(f"the vector of {self._words[finite.argmin()]!r} holds NaN or infinity")
+        if self._counts is not None and (self._counts < 0).any():
+            raise ValueError("counts must not be negative")
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """In the order of the matrix's rows; for trained vectors, the most frequent first."""
+        return self._words
+
+    @property
+    def matrix(self) -> NDArray[np.float32]:
+        """Read-only, with one row for each word."""
+        return self._matrix
+
+    @functools.cached_property
+    def _matrix(self) -> NDArray[np.float32]:
+        matrix = self._own_rows if self._subwords is None else self._subwords.compose(self._words, self._own_rows)
+        matrix.flags.writeable = False
+        return matrix
+
+    @property
+    def counts(self) -> NDArray[np.int64] | None:
+        """How often each word occurred in the training text, or None if that is not known."""
+        return self._counts
+
+    @property
+    def tokenizer(self) -> TokenizerFunction | None:
+        """How the training text was split, or None if that is not known."""
+        return self._tokenizer
+
+    @property
+    def dim(self) -> int:
+        """The length of a vector."""
+        return int(self._own_rows.shape[1])
+
+    @functools.cached_property
+    def _index(self) -> dict[str, int]:
+        return dict(zip(self._words, range(len(self)), strict=True))
+
+    @functools.cached_property
+    def _vocabulary(self) -> _core.Vocabulary:
+        return _core.Vocabulary(self._words, np.ones(len(self), np.int64) if self._counts is None else self._counts)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._index
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self):,} words, dim={self.dim})"
+
+    def __getitem__(self, words: str | Iterable[str]) -> NDArray[np.float32]:
+        """The vector of a word, or a matrix with those of several. Subword vectors answer for unseen words too."""
+        if isinstance(words, str):
+            vector: NDArray[np.float32] = (
+                self._own_rows[self.index(words)] if self._subwords is None else self[[words]][0]
+            )
+            return vector
+        if not isinstance(words, Iterable):
+            raise TypeError(f"vectors are looked up by word, not by {type(words).__name__}; for a row, use .matrix")
+        if self._subwords is None:
+            return self._own_rows[[self.index(word) for word in words]]
+        words = list(words)
+        for word in words:
+            if word not in self and (form := self._known_form(word)) is not None:
+                raise UnknownWordError(
+                    f"{word!r} is not in the vocabulary, but {form!r} is: use that, or from_subwords({word!r})"
+                )
+        return self._known_or_composed(words)
+
+    def from_subwords(self, word: str) -> NDArray[np.float32]:
+        """The vector that fastText gives for a word as it is spelt, even if another form of it is known."""
+        if self._subwords is None:
+            raise ValueError("these vectors have no subwords")
+        vector: NDArray[np.float32] = self._known_or_composed([word])[0]
+        return vector
+
+    def _known_or_composed(self, words: Sequence[str]) -> NDArray[np.float32]:
+        """Words that have no vector get zeros."""
+        rows = np.array([self._index.get(word, -1) for word in words], np.intp)
+        vectors = np.zeros((len(words), self.dim), np.float32)
+        vectors[rows >= 0] = self._own_rows[rows[rows >= 0]]
+        if self._subwords is not None:
+            for some, own_rows in ((rows >= 0, vectors[rows >= 0]), (rows < 0, None)):
+                vectors[some] = self._subwords.compose(list(itertools.compress(words, some)), own_rows)
+        return vectors
+
+    def index(self, word: str) -> int:
+        """The word's row in `matrix`."""
+        if word not in self._index:
+            form = self._known_form(word)
+            raise UnknownWordError(f"{word!r} is not in the vocabulary" + (f", but {form!r} is" if form else ""))
+        return self._index[word]
+
+    def _known_form(self, word: str) -> str | None:
+        """The word itself, or else what the vectors' tokenizer or the default one makes of it, if that is known."""
+        if word in self:
+            return word
+        if not isinstance(word, str):
+            raise TypeError(f"a word must be a str, not {type(word).__name__}")
+        forms = (tokens_from(tokenizer, word) for tokenizer in (self._tokenizer or DEFAULT, DEFAULT))
+        return next((tokens[0] for tokens in forms if len(tokens) == 1 and tokens[0] in self), None)
+
+    def _stored(self) -> Stored:
+        tokenizer = describe_tokenizer(self._tokenizer)
+        subwords = self._subwords and vars(self._subwords)
+        return {
+            "words": self._words,
+            "matrix": self._own_rows,
+            "counts": self._counts,
+            "tokenizer": tokenizer,
+            "subwords": subwords,
+        }
+
+    @classmethod
+    def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
+        tokenizer = restore_tokenizer(stored["tokenizer"], tokenizer)
+        subwords = stored["subwords"] and Subwords(**stored["subwords"])
+        return cls._of(stored["words"], stored["matrix"], stored["counts"], tokenizer, subwords)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._words, self._own_rows, self._counts, self._tokenizer, self._subwords
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._adopt(*state)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """Being immutable, it is shared; `sklearn.clone` relies on this."""
+        return self

@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from skipvec import _core
+
+settings.register_profile(
+    "skipvec", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("skipvec")
+
+SIMD_LEVELS = ["baseline", "avx2", "avx512"]
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("SKIPVEC_DATA"):
+        pytest.skip("set SKIPVEC_DATA to the folder of real data sets")
+    return Path(os.environ["SKIPVEC_DATA"])
+
+
+@pytest.fixture(params=SIMD_LEVELS)
+def simd_level(request):
+    if SIMD_LEVELS.index(request.param) > SIMD_LEVELS.index(_core.SIMD_LEVEL):
+        pytest.skip(f"this processor does not run {request.param}")
+    return request.param
+
+
+@pytest.fixture
+def python():
+    """Runs code in a new interpreter and returns what it printed."""
+
+    def run(code, *arguments, **environment):
+        command = [sys.executable, "-c", code, *map(str, arguments)]
+        result = subprocess.run(command, env={**os.environ, **environment}, capture_output=True, text=True, timeout=300)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text or bytes to a new file and returns its path."""
+
+    def write_file(content, name="text.txt"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
