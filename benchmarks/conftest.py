@@ -1,17 +1,15 @@
-"""Fixtures for timing skipvec beside its peers. `make benchmarks` runs them all; docs/benchmarks.md gives the method."""
+"""Fixtures for timing skipvec beside its peers. docs/benchmarks.md gives the method."""
 
 import json
-import lzma
 import os
 import statistics
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
-import skipvec
+pytest_plugins = ["benchmarks.inputs"]
 
 THREADS = 2
 os.environ["POLARS_MAX_THREADS"] = str(THREADS)
@@ -27,69 +25,6 @@ def pytest_terminal_summary(terminalreporter):
     terminalreporter.section("skipvec beside its peers")
     for note in _notes:
         terminalreporter.write_line(note)
-
-
-@pytest.fixture(scope="session")
-def data():
-    if not os.environ.get("SKIPVEC_DATA"):
-        pytest.skip("set SKIPVEC_DATA to the folder of real data sets")
-    return Path(os.environ["SKIPVEC_DATA"])
-
-
-@pytest.fixture(scope="session")
-def prepared(request):
-    """prepared(name, write) is the path of an input that write(path) makes once, and later runs reuse."""
-    folder = Path(os.environ.get("SKIPVEC_BENCHMARK_FILES") or request.config.cache.mkdir("benchmark-files"))
-
-    def prepare(name, write):
-        if not (folder / name).exists():
-            write(folder / f"draft-{name}")
-            (folder / f"draft-{name}").rename(folder / name)
-            os.sync()
-        return folder / name
-
-    return prepare
-
-
-@pytest.fixture(scope="session")
-def raw_text(data, prepared):
-    """raw_text(name, ...) is a plain file of those corpora, one after another."""
-
-    def join(*names):
-        texts = (lzma.decompress((data / "corpus" / f"{name}.txt.xz").read_bytes()) for name in names)
-        return prepared("+".join(names) + ".txt", lambda path: path.write_bytes(b"".join(texts)))
-
-    return join
-
-
-@pytest.fixture(scope="session")
-def train_text(raw_text):
-    """57M words."""
-    return raw_text("wikipedia", "news-us", "novels", "reviews-movies", "reviews-products", "news-reuters")
-
-
-@pytest.fixture(scope="session")
-def test_text(raw_text, prepared):
-    """200k words."""
-    return prepared(
-        "test.txt", lambda path: path.write_bytes(raw_text("news-bbc").read_bytes()[:1_180_000].rpartition(b"\n")[0])
-    )
-
-
-@pytest.fixture(scope="session")
-def wikipedia(raw_text, prepared):
-    """20M words, tokenised, a sentence to a line, so that every tool reads the same words."""
-
-    def write(path):
-        tokenizer = skipvec.Tokenizer()
-        with path.open("w") as file:
-            file.writelines(
-                " ".join(words) + "\n"
-                for line in skipvec.Corpus(raw_text("wikipedia"))
-                for words in tokenizer.sentences(line)
-            )
-
-    return prepared("wikipedia-sentences.txt", write)
 
 
 class Race:
@@ -135,7 +70,7 @@ def race(benchmark, request):
 _MEASURED = """
 import json, sys, threading, time
 def status(field):
-    return int(open("/proc/self/status").read().split(field + ":")[1].split()[0]) // 1000
+    return int(open("/proc/self/status").read().split(field + ":")[1].split()[0]) * 1024 // 10**6
 def watch():
     while True:
         anonymous.append(status("RssAnon"))
@@ -147,7 +82,8 @@ threading.Thread(target=watch, daemon=True).start()
 start = time.perf_counter()
 exec(sys.argv[2])
 seconds = time.perf_counter() - start
-print(json.dumps(dict(seconds=seconds, before_mb=before, peak_mb=status("VmHWM"), unmapped_mb=max(anonymous), result=result)))
+memory = dict(before_mb=before, peak_mb=status("VmHWM"), unmapped_mb=max(anonymous))
+print(json.dumps(dict(seconds=seconds, result=result, **memory)))
 """
 
 

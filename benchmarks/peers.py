@@ -1,9 +1,15 @@
-"""Skip-gram statistics as a careful user of other tools would write them."""
+"""The same work as a careful user of other tools would write it."""
 
 from itertools import combinations
 
+import duckdb
 import nltk
+import numpy as np
 import polars as pl
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.svm import LinearSVC
+
+WORDS_AND_MARKS = r"[\w']+|[^\w\s]"  # nearly the tokens of SkipgramVectorizer
 
 
 def gap_patterns(n, k):
@@ -54,3 +60,43 @@ def nltk_coverage(train, test, k, n):
         for line in lines:
             missing.difference_update(nltk.skipgrams(line.split(), n, k))
     return sum(gram not in missing for gram in grams)
+
+
+def polars_ids(path):
+    """The line and id of each word, and the number of ids."""
+    ids = (
+        polars_words(path)
+        .select("line", id=pl.col("word").cast(pl.Categorical).to_physical())
+        .collect(engine="streaming")
+    )
+    return ids, ids["id"].max() + 1
+
+
+def polars_counts(path, n, k):
+    """The number of distinct grams, the sum of their counts, and that of their squares."""
+    ids, size = polars_ids(path)
+    grams = pl.concat([polars_grams(ids, pattern, size) for pattern in gap_patterns(n, k)])
+    counts = grams.group_by("key").len().collect(engine="streaming")["len"].cast(pl.Int64)
+    return len(counts), counts.sum(), (counts * counts).sum()
+
+
+def duckdb_counts(path, n, k):
+    """The same. Polars supplies the integer keys, faster than DuckDB's window functions would."""
+    ids, size = polars_ids(path)
+    grams = pl.concat([polars_grams(ids, pattern, size) for pattern in gap_patterns(n, k)]).collect().to_arrow()
+    with duckdb.connect(config={"threads": pl.thread_pool_size()}) as database:
+        database.register("grams", grams)
+        return database.sql(
+            "select count(*), sum(c), sum(c * c) from (select count(*) c from grams group by key)"
+        ).fetchone()
+
+
+def sklearn_nbsvm(train, labels, test):
+    """Bigram NBSVM from scikit-learn's parts. Returns the predictions."""
+    vectorizer = CountVectorizer(ngram_range=(1, 2), binary=True, token_pattern=WORDS_AND_MARKS)
+    counts, classes = vectorizer.fit_transform(train), np.unique(labels)
+    q, p = (1 + np.asarray(counts[np.array(labels) == label].sum(axis=0)).ravel() for label in classes)
+    ratio = np.log(p / p.sum() / (q / q.sum()))
+    svm = LinearSVC(dual=True, tol=0.1).fit(counts.multiply(ratio).tocsr(), labels)
+    weights = ratio * (0.75 * np.abs(svm.coef_).mean() + 0.25 * svm.coef_[0])
+    return classes[(vectorizer.transform(test) @ weights + 0.25 * svm.intercept_ > 0).astype(int)]

@@ -1,5 +1,4 @@
 import functools
-import itertools
 import subprocess
 import sys
 from collections import deque
@@ -13,6 +12,7 @@ from xopen import xopen
 import skipvec
 from benchmarks import peers
 from benchmarks.conftest import THREADS
+from benchmarks.inputs import billion_words
 
 coverage = functools.partial(skipvec.coverage, k=4, n=3, n_jobs=THREADS)
 CALL = "result = skipvec.coverage({!r}, {!r}, tokenizer='whitespace', n_jobs={}).train_words"
@@ -76,42 +76,14 @@ def write_gzip(path, content):
         file.write(content)
 
 
-def billion_words(train_text):
-    """In 1,000 pieces: the corpus again and again, with 20M distinct made-up words among its own."""
-    lines = itertools.cycle(train_text.read_bytes().splitlines())
-    made_up = iter(range(1 << 60))
-    for _ in range(1000):
-        piece, words = [], 0
-        while words < 1_000_000:
-            line = next(lines)
-            count = line.count(b" ") + 1 if line else 0
-            extra = (words + count) // 50 - words // 50
-            piece.append(b"".join(b"q%xz " % next(made_up) for _ in range(extra)) + line + b"\n")
-            words += count
-        yield b"".join(piece)
-
-
-@pytest.fixture(scope="session")
-def billion_word_stream(train_text, prepared):
-    def write(path):
-        with path.open("wb") as file:
-            file.writelines(billion_words(train_text))
-
-    return prepared("billion.txt", write)
-
-
 def test_billion_words(race, isolated, billion_word_stream, train_text, test_text):
     for name, path in (("billion", billion_word_stream), ("corpus", train_text)):
         runs = [
             isolated("import skipvec; skipvec.coverage", CALL.format(str(path), str(test_text), THREADS))
             for _ in range(3)
         ]
-        seconds = np.median([run["seconds"] for run in runs])
-        race.note(
-            **{
-                name: f"{runs[0]['result']:,} words, {seconds:.2f} s, {runs[0]['result'] / seconds / 1e6:.0f}M words/s, {runs[0]['peak_mb']} MB"
-            }
-        )
+        seconds, words = np.median([run["seconds"] for run in runs]), runs[0]["result"]
+        race.note(**{name: f"{words:,} words, {words / seconds / 1e6:.0f}M a second, {runs[0]['peak_mb']} MB"})
     race.ours(lambda: coverage(billion_word_stream, test_text, tokenizer="whitespace"), rounds=1)
 
 

@@ -2,7 +2,6 @@ import functools
 import os
 import subprocess
 import sys
-import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -159,31 +158,19 @@ def test_glove(race, quality, wikipedia, tmp_path):
             )
 
     def pipeline():
+        settings = f"-threads {THREADS} -x-max 10 -iter 15 -vector-size 100"
         stage("vocab_count", "-min-count 5", wikipedia, "words")
         stage("cooccur", "-memory 4 -vocab-file words -window-size 10", wikipedia, "cells")
         stage("shuffle", "-memory 4", tmp_path / "cells", "shuffled")
         stage(
             "glove",
-            f"-save-file vectors -threads {THREADS} -input-file shuffled -x-max 10 -iter 15 -vector-size 100 -vocab-file words",
+            f"-save-file vectors -input-file shuffled -vocab-file words {settings}",
             os.devnull,
             "log",
         )
 
     race.time("Stanford GloVe", pipeline)
     quality("Stanford GloVe", WordVectors.load(tmp_path / "vectors.txt"))
-
-
-@pytest.fixture(scope="session")
-def imdb(data):
-    """For "train" and "test", the shuffled reviews and their labels."""
-    reviews = {"train": [], "test": []}
-    with tarfile.open(data / "tasks/aclImdb_v1.tar.xz") as archive:
-        for member in archive:
-            parts = member.name.split("/")
-            if member.isfile() and len(parts) == 4:
-                reviews[parts[1]].append((archive.extractfile(member).read().decode(), parts[2]))
-    order = np.random.default_rng(0).permutation(25_000)
-    return {split: tuple(map(list, zip(*(rows[at] for at in order), strict=True))) for split, rows in reviews.items()}
 
 
 @pytest.mark.parametrize("mode", ["dbow", "dm"])

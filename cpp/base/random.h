@@ -13,6 +13,14 @@ constexpr uint64_t mix(uint64_t x) {
   return x ^ (x >> 31);
 }
 
+// The inverse of mix.
+constexpr uint64_t unmix(uint64_t x) {
+  x = (x ^ (x >> 31) ^ (x >> 62)) * 0x319642B2D24D8EC3;
+  x = (x ^ (x >> 27) ^ (x >> 54)) * 0x96DE1B173F119089;
+  return x ^ (x >> 30) ^ (x >> 60);
+}
+static_assert(unmix(mix(0x0123456789ABCDEF)) == 0x0123456789ABCDEF);
+
 // The number at `index` of the sequence that `seed` names. It also serves as the seed of a sub-sequence.
 constexpr uint64_t random_at(uint64_t seed, uint64_t index) { return mix(seed + ((index + 1) * 0x9E3779B97F4A7C15)); }
 

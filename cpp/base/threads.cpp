@@ -37,10 +37,4 @@ void Crew::run(uint64_t task_count, const std::function<void(Tasks&, unsigned)>&
   poll(1);
 }
 
-void Crew::for_each(uint64_t task_count, const std::function<void(uint64_t)>& work) const {
-  run(task_count, [&](Tasks& tasks, unsigned /*thread*/) {
-    for (uint64_t task = 0; tasks.take(task);) work(task);
-  });
-}
-
 }  // namespace skipvec

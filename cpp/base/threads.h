@@ -28,6 +28,15 @@ class Tasks {
   std::atomic<bool> stopped_ = false;
 };
 
+// Lowers `value` to `limit` if it is higher, and returns what it was.
+template <class T>
+T lower_to(std::atomic<T>& value, T limit) {
+  T known = value.load(std::memory_order_relaxed);
+  while (limit < known && !value.compare_exchange_weak(known, limit, std::memory_order_relaxed)) {
+  }
+  return known;
+}
+
 // Called about ten times a second with the share of tasks taken. It cancels the job by throwing.
 using Poll = std::function<void(double)>;
 
@@ -37,8 +46,6 @@ struct Crew {
 
   // Calls work(tasks, thread index) on each thread. All threads have ended when this returns or rethrows.
   void run(uint64_t task_count, const std::function<void(Tasks&, unsigned)>& work) const;
-  // The same for work that keeps nothing from task to task: calls work(task).
-  void for_each(uint64_t task_count, const std::function<void(uint64_t)>& work) const;
 };
 
 }  // namespace skipvec

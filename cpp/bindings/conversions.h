@@ -62,6 +62,7 @@ Poll poll_of(const py::function& report);
 
 void bind_text(py::module_& module);
 void bind_grams(py::module_& module);
+void bind_counts(py::module_& module);
 void bind_training(py::module_& module);
 void bind_vectors(py::module_& module);
 

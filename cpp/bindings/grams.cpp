@@ -1,5 +1,6 @@
 #include "bindings/conversions.h"
 #include "grams/coverage.h"
+#include "grams/ranked_scan.h"
 
 namespace skipvec {
 
@@ -13,6 +14,7 @@ void bind_grams(py::module_& module) {
            }),
            "ids"_a.noconvert(), "ends"_a, "n"_a, "report"_a, py::keep_alive<1, 2>())
       .def("__len__", &GramIndex::size)
+      .def("first_positions", [](const GramIndex& self) { return copy_to_array(self.first_positions()); })
       .def("gram_at", [](const GramIndex& self) { return copy_to_array(self.gram_at()); });
 
   py::class_<CoverageScan>(module, "CoverageScan")
@@ -23,6 +25,21 @@ void bind_grams(py::module_& module) {
              unlocked([&] { self.scan(sentences); });
            })
       .def("smallest_skips", [](const CoverageScan& self) { return to_array(self.smallest_skips()); });
+
+  py::class_<RankedScan>(module, "RankedScan")
+      .def(py::init<const GramIndex&, size_t>(), py::keep_alive<1, 2>())
+      .def("scan",
+           [](RankedScan& self, const Array<uint32_t>& ids, const Array<int64_t>& ends,
+              const Array<int64_t>& stretch_ends, const Array<int64_t>& ranks) {
+             const Runs sentences = runs_of(ids, ends);
+             const Runs stretches = runs_of(ids, stretch_ends);
+             require(ranks.size() == stretch_ends.size() && stretches.start(ranks.size()) == stretches.ids.size(),
+                     "each word needs a rank");
+             return to_array(unlocked([&] { return self.scan(sentences, stretches.ends, view(ranks)); }));
+           })
+      .def("lowest_ranks", [](const RankedScan& self) { return to_array(self.lowest_ranks()); });
+
+  module.attr("NEVER") = RankedScan::kNever;
   module.attr("UNCOVERED") = CoverageScan::kUncovered;
   module.attr("LONGEST_GRAM") = simd::kLongestGram;
 }

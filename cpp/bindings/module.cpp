@@ -8,6 +8,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("SIMD_LEVEL") = skipvec::simd::kernels().level;
   skipvec::bind_text(module);
   skipvec::bind_grams(module);
+  skipvec::bind_counts(module);
   skipvec::bind_training(module);
   skipvec::bind_vectors(module);
   pybind11::register_local_exception_translator([](std::exception_ptr error) {

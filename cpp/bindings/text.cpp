@@ -8,14 +8,16 @@ namespace {
 
 using py::literals::operator""_a;
 
-// Looks words up, or adds them if `grow` is set, and appends their ids.
-void append_ids(const Tokens& tokens, Vocabulary& vocabulary, bool grow, Buffer<uint32_t>& ids) {
+// Appends the tokens' ids, adding new words if `grow` is set. Without a vocabulary, it appends hashes of the tokens.
+void append_ids(const Tokens& tokens, Vocabulary* vocabulary, bool grow, Buffer<uint32_t>& ids) {
   ids.resize(ids.size() + tokens.count);
   uint32_t* out = ids.data() + (ids.size() - tokens.count);
-  if (grow) {
-    vocabulary.add(tokens, out);
+  if (vocabulary == nullptr) {
+    Vocabulary::hash(tokens, out);
+  } else if (grow) {
+    vocabulary->add(tokens, out);
   } else {
-    vocabulary.find(tokens, out);
+    vocabulary->find(tokens, out);
   }
 }
 
@@ -44,7 +46,7 @@ py::list sentences(Tokenizer& tokenizer, const py::buffer& text) {
   return result;
 }
 
-py::tuple encode_text(Tokenizer& tokenizer, const py::buffer& text, Layout layout, Vocabulary& vocabulary, bool grow) {
+py::tuple encode_text(Tokenizer& tokenizer, const py::buffer& text, Layout layout, Vocabulary* vocabulary, bool grow) {
   const py::buffer_info buffer = text.request();
   const auto bytes = bytes_of(buffer);
   return to_arrays(unlocked([&] {
@@ -57,7 +59,7 @@ py::tuple encode_text(Tokenizer& tokenizer, const py::buffer& text, Layout layou
 }
 
 // Token i is text[offsets[i] .. offsets[i + 1]), and kTokenSlack bytes follow the last.
-Array<uint32_t> encode_tokens(Vocabulary& vocabulary, const py::buffer& text, const Array<uint32_t>& offsets,
+Array<uint32_t> encode_tokens(Vocabulary* vocabulary, const py::buffer& text, const Array<uint32_t>& offsets,
                               bool grow) {
   const py::buffer_info buffer = text.request();
   const auto bytes = bytes_of(buffer);
@@ -82,7 +84,17 @@ void bind_vocabulary(py::module_& module) {
         return vocabulary;
       }))
       .def("__len__", &Vocabulary::size)
-      .def("encode_tokens", encode_tokens)
+      .def("bytes", &Vocabulary::bytes)
+      .def("find", [](const Vocabulary& self, const py::str& word) { return self.find(to_utf8(word)); })
+      .def("words_at",
+           [](const Vocabulary& self, const Array<uint32_t>& ids) {
+             py::list words;
+             for (const uint32_t id : view(ids)) {
+               require(id < self.size(), "a word id is out of range");
+               words.append(to_str(self.word(id)));
+             }
+             return words;
+           })
       .def("words",
            [](const Vocabulary& self) {
              py::list words(self.size());
@@ -131,6 +143,11 @@ void bind_text(py::module_& module) {
       .def("sentences", sentences)
       .def("encode", encode_text);
 
+  module.def("encode_tokens", encode_tokens);
+  module.def("hash_runs", [](const Array<uint32_t>& ids, const Array<int64_t>& ends, uint64_t seed) {
+    const Runs runs = runs_of(ids, ends);
+    return to_array(unlocked([&] { return hash_runs(runs, seed); }));
+  });
   module.def("count_lines", [](const py::buffer& text) {
     const py::buffer_info buffer = text.request();
     const auto bytes = bytes_of(buffer);

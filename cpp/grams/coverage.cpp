@@ -30,13 +30,7 @@ std::shared_ptr<const GramFilter> CoverageScan::current_filter() {
 void CoverageScan::scan(Runs sentences) {
   size_t wasted = 0;
   matcher_.find(sentences, *current_filter(), [&](std::span<const Match> matches) {
-    for (const Match& match : matches) {
-      auto& smallest = smallest_skips_[match.gram];
-      uint8_t known = smallest.load(std::memory_order_relaxed);
-      wasted += known == 0;
-      while (match.skip < known && !smallest.compare_exchange_weak(known, match.skip, std::memory_order_relaxed)) {
-      }
-    }
+    for (const Match& match : matches) wasted += lower_to<uint8_t>(smallest_skips_[match.gram], match.skip) == 0;
   });
   wasted_matches_ += wasted;
 }

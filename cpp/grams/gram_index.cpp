@@ -32,7 +32,7 @@ GramIndex::GramIndex(Runs sentences, size_t n, const Poll& poll) : ids_(sentence
   for (size_t position = 0; position + n <= ids_.size(); ++position) {
     if (position % kPollEvery == kPollEvery - 1) poll(static_cast<double>(position) / static_cast<double>(ids_.size()));
     if (position + kLookAhead + n <= ids_.size()) prefetch(hash_of(ids_.subspan(position + kLookAhead, n)));
-    while (sentences.end(sentence) <= position) ++sentence;
+    sentence = sentences.run_near(position, sentence);
     if (position + n > sentences.end(sentence)) continue;
     const uint32_t hash = hash_of(ids_.subspan(position, n));
     Slot& slot = slots_[slot_of(hash, &ids_[position], adjacent.data())];

@@ -1,7 +1,6 @@
 #include "grams/gram_matcher.h"
 
 #include <bit>
-#include <stdexcept>
 
 #include "grams/patterns.h"
 
@@ -9,7 +8,7 @@ namespace skipvec {
 namespace {
 
 constexpr size_t kTile = size_t{1} << simd::kPositionBits;
-constexpr size_t kMostPatterns = size_t{1} << (32 - simd::kPositionBits);
+static_assert(kMostPatterns <= size_t{1} << (32 - simd::kPositionBits));
 constexpr size_t kWidestVector = 16;
 constexpr size_t kEnoughCandidates = 1024;
 
@@ -33,13 +32,7 @@ GramFilter::GramFilter(const GramIndex& index, std::span<const uint32_t> grams) 
 
 GramMatcher::GramMatcher(const GramIndex& index, size_t k) : index_(index), reach_(index.n() + k) {
   const size_t n = index.n();
-  if (reach_ > UINT16_MAX) throw std::invalid_argument("k is too large");
-  std::vector<uint16_t> pattern(n);
-  first_pattern(pattern.data(), n);
-  do {
-    if (offsets_.size() == n * kMostPatterns) throw std::invalid_argument("n and k give too many patterns");
-    offsets_.insert(offsets_.end(), pattern.begin(), pattern.end());
-  } while (next_pattern(pattern.data(), n, reach_));
+  for (const auto& pattern : all_patterns(n, k)) offsets_.insert(offsets_.end(), pattern.begin(), pattern.end());
 
   for (uint32_t number = 0; number < offsets_.size() / n; ++number) {
     const uint16_t* offsets = &offsets_[number * n];
@@ -94,9 +87,7 @@ void GramMatcher::find(Runs sentences, const GramFilter& filter,
         const uint16_t* offsets = &offsets_[candidates[i] / kTile * n];
         const uint32_t gram = index_.find(hashes[i], &ids[position - tile], offsets);
         if (gram == kAbsent) continue;
-        // Candidates come nearly in order of position, so these loops are short.
-        while (sentences.start(sentence) > position) --sentence;
-        while (sentences.end(sentence) <= position) ++sentence;
+        sentence = sentences.run_near(position, sentence);  // candidates come nearly in order
         if (position + offsets[n - 1] >= sentences.end(sentence)) continue;
         matches.push_back({.gram = gram, .skip = static_cast<uint32_t>(offsets[n - 1] + 1 - n), .position = position});
       }

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <vector>
 
 namespace skipvec {
 
@@ -21,6 +24,21 @@ bool next_pattern(Offset* offsets, size_t n, size_t reach) {
     }
   }
   return false;
+}
+
+inline constexpr size_t kMostPatterns = size_t{1} << 20;
+
+// In lexicographic order.
+inline std::vector<std::vector<uint16_t>> all_patterns(size_t n, size_t k) {
+  if (n == 0 || n > UINT16_MAX || k > UINT16_MAX - n) throw std::invalid_argument("n or k is out of range");
+  std::vector<std::vector<uint16_t>> patterns;
+  std::vector<uint16_t> pattern(n);
+  first_pattern(pattern.data(), n);
+  do {
+    if (patterns.size() == kMostPatterns) throw std::invalid_argument("n and k give too many patterns");
+    patterns.push_back(pattern);
+  } while (next_pattern(pattern.data(), n, n + k));
+  return patterns;
 }
 
 }  // namespace skipvec

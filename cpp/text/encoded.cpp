@@ -3,7 +3,20 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/random.h"
+
 namespace skipvec {
+
+Buffer<uint64_t> hash_runs(Runs runs, uint64_t seed) {
+  Buffer<uint64_t> hashes(runs.ends.size());
+  for (size_t run = 0; run < hashes.size(); ++run) {
+    uint64_t sum = 0;
+    for (size_t at = runs.start(run); at < runs.end(run); ++at)
+      sum = (sum * 0x9E3779B97F4A7C15) + mix(seed + runs.ids[at]);
+    hashes[run] = mix(sum);
+  }
+  return hashes;
+}
 
 EncodedText renumber(Runs sentences, std::span<const int64_t> document_ends, std::span<const uint32_t> new_ids) {
   EncodedText result;

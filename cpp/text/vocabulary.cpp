@@ -136,6 +136,15 @@ void Vocabulary::add(const Tokens& tokens, uint32_t* ids) {
   }
 }
 
+void Vocabulary::hash(const Tokens& tokens, uint32_t* hashes) {
+  for (size_t i = 0; i < tokens.count; ++i) hashes[i] = hash_of(key_at(tokens[i].data(), tokens[i].size()), tokens[i]);
+}
+
+size_t Vocabulary::bytes() const {
+  return (slots_.size() * sizeof(uint32_t)) + (size() * (sizeof(Key) + sizeof(size_t) + sizeof(int64_t))) +
+         spellings_.size();
+}
+
 Vocabulary Vocabulary::sorted(int64_t min_count, size_t most_words) const {
   struct Ranked {
     int64_t count;
@@ -155,6 +164,9 @@ Vocabulary Vocabulary::sorted(int64_t min_count, size_t most_words) const {
   order.resize(std::min(order.size(), most_words));
   Vocabulary result;
   result.slots_.assign(std::bit_ceil((order.size() + 1) * kSlotsPerWord), 0);
+  result.keys_.reserve(order.size() + 1);
+  result.spelling_ends_.reserve(order.size() + 1);
+  result.counts_.reserve(order.size());
   for (const Ranked& ranked : order) result.add(word(ranked.id), ranked.count);
   return result;
 }

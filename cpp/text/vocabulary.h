@@ -41,6 +41,10 @@ class Vocabulary {
   void find(const Tokens& tokens, uint32_t* ids) const;
   void add(const Tokens& tokens, uint32_t* ids);
 
+  // A hash of each token's spelling, the same on every machine.
+  static void hash(const Tokens& tokens, uint32_t* hashes);
+  [[nodiscard]] size_t bytes() const;
+
   // The words seen at least `min_count` times, by falling count, then by bytes; at most `most_words` of them.
   [[nodiscard]] Vocabulary sorted(int64_t min_count, size_t most_words) const;
 

@@ -53,7 +53,7 @@ void add_pairs(Runs sentences, size_t begin, size_t end, const CooccurrenceOptio
   Buffer<uint64_t> records((end - begin) * options.window);
   size_t count = 0;
   for (size_t position = begin, sentence = sentences.run_at(begin); position < end; ++position) {
-    while (sentences.end(sentence) <= position) ++sentence;
+    sentence = sentences.run_near(position, sentence);
     const size_t reach = std::min<size_t>(options.window, sentences.end(sentence) - position - 1);
     const uint32_t* here = &places[position - begin];
     for (size_t distance = 1; distance <= reach; ++distance)

@@ -4,7 +4,6 @@ import click
 
 import skipvec
 from skipvec.cli import options
-from skipvec.storage.folder import is_model, read_folder
 from skipvec.vectors.formats.files import FORMATS
 
 
@@ -23,10 +22,7 @@ from skipvec.vectors.formats.files import FORMATS
 @click.option("--encoding", default="utf-8", help="The codec of SOURCE's words.")
 def convert(source: str, destination: str, format_name: str, limit: int | None, encoding: str) -> None:
     """Write the vectors of SOURCE, a model or any vector file, in another format."""
-    if is_model(destination) and (kind := read_folder(destination)[0]) != "WordVectors":
-        raise click.UsageError(
-            f"{destination} holds a whole {kind}, which vectors alone would replace; choose another path"
-        )
+    options.check_replaces_only(destination, "WordVectors")
     vectors = skipvec.WordVectors.load(source, limit=limit, encoding=encoding)
     vectors.save(destination, format_name)
     options.print_lines([f"Saved {len(vectors):,} words of dim {vectors.dim} to {destination}"])

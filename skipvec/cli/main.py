@@ -3,13 +3,14 @@
 import importlib
 import os
 import sys
+import warnings
 
 import click
 
 import skipvec
 from skipvec.runtime.terminal import printable
 
-_COMMANDS = ("demo", "skipgrams", "coverage", "train", "similar", "convert")
+_COMMANDS = ("demo", "skipgrams", "coverage", "count", "train", "similar", "convert", "embed", "classify")
 
 
 class _Commands(click.Group):
@@ -30,6 +31,7 @@ def commands() -> None:
 
 def main() -> None:
     """Run the command line and exit: 1 for bad input, 2 for bad usage, 130 after Ctrl-C."""
+    warnings.formatwarning = lambda message, *_, **__: f"skipvec: warning: {printable(str(message))}\n"
     try:
         commands.main(prog_name="skipvec", standalone_mode=False)
         sys.stdout.flush()

@@ -1,21 +1,22 @@
 """Options that several commands share, and their output."""
 
+import dataclasses
 import functools
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
 
 from skipvec.runtime.terminal import printable
+from skipvec.storage.folder import is_model, read_folder
 from skipvec.text.corpus import Corpus
 from skipvec.text.formats import FORMATS
 from skipvec.text.tokenizer import WHITESPACE, Tokenizer
 
 Command: TypeAlias = Callable[..., None]
-# Makes a Corpus of paths. Keywords override the command line's options.
-Reader: TypeAlias = Callable[..., Corpus]
 
 jobs_option = click.option("-j", "--jobs", "n_jobs", type=int, help="Threads.  [default: all cores]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -28,12 +29,12 @@ _READING_OPTIONS = [
     click.option(
         "--errors", type=click.Choice(["strict", "replace", "ignore"]), default="strict", help="For invalid bytes."
     ),
-    click.option("--field", multiple=True, help="JSONL, CSV or TSV field with the text; may be repeated."),
+    click.option("--field", "fields", multiple=True, help="JSONL, CSV or TSV field with the text; may be repeated."),
     click.option("--no-header", is_flag=True, help="The table has no header: fields are column numbers from 0."),
     click.option(
         "--document", type=click.Choice(["line", "block", "file"]), default="line", help="What a document is."
     ),
-    click.option("--format", "text_format", type=click.Choice(FORMATS), help="If name and content do not tell."),
+    click.option("--format", type=click.Choice(FORMATS), help="If name and content do not tell."),
     click.option("--quoted/--no-quoted", default=None, help="Whether quotes enclose cells, if the rows do not tell."),
 ]
 _TOKENIZER_OPTIONS = [
@@ -47,48 +48,50 @@ _TOKENIZER_OPTIONS = [
 ]
 
 
-def _with_options(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
+def with_options(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
+    """The command with those options, in that order."""
     return functools.reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+@dataclasses.dataclass(frozen=True)
+class Reader:
+    """The reading options of the command line. Calling it makes a Corpus of paths."""
+
+    encoding: str
+    errors: str
+    fields: tuple[str, ...]
+    no_header: bool
+    document: str
+    format: str | None
+    quoted: bool | None
+
+    def __call__(self, paths: Sequence[str], *, field: Sequence[str] | None = None, id: str | None = None) -> Corpus:
+        return Corpus(
+            paths[0] if len(paths) == 1 else [_Name(path) for path in paths],
+            encoding=self.encoding,
+            errors=self.errors,
+            field=[self._field(name) for name in (self.fields if field is None else field)],
+            id=None if id is None else self._field(id),
+            document=self.document,
+            format=self.format,
+            quoted=self.quoted,
+        )
+
+    def _field(self, name: str) -> str | int:
+        if self.no_header and not name.isdecimal():
+            raise click.UsageError(f"with --no-header, a field is a column number, not {name!r}")
+        return int(name) if self.no_header else name
 
 
 def reading_options(command: Command) -> Command:
     """Gives the command a Reader as `read`."""
 
     @functools.wraps(command)
-    def run(
-        *,
-        encoding: str,
-        errors: str,
-        field: tuple[str, ...],
-        no_header: bool,
-        document: str,
-        text_format: str | None,
-        quoted: bool | None,
-        **rest: Any,
-    ) -> None:
-        def as_field(name: str) -> str | int:
-            if no_header and not name.isdecimal():
-                raise click.UsageError(f"with --no-header, a field is a column number, not {name!r}")
-            return int(name) if no_header else name
+    def run(**given: Any) -> None:
+        reader = Reader(*(given.pop(field.name) for field in dataclasses.fields(Reader)))
+        command(read=reader, **given)
 
-        def read(paths: Sequence[str], *, field: Sequence[str] = field, id: str | None = None) -> Corpus:
-            source = paths[0] if len(paths) == 1 else [_Name(path) for path in paths]
-            fields = [as_field(name) for name in field]
-            id_field = None if id is None else as_field(id)
-            return Corpus(
-                source,
-                encoding=encoding,
-                errors=errors,
-                field=fields,
-                id=id_field,
-                document=document,
-                format=text_format,
-                quoted=quoted,
-            )
-
-        command(read=read, **rest)
-
-    return _with_options(_READING_OPTIONS, run)
+    return with_options(_READING_OPTIONS, run)
 
 
 class _Name:
@@ -128,12 +131,36 @@ def tokenizer_options(command: Command) -> Command:
             tokenizer=WHITESPACE if tokenizer == "whitespace" else None if chosen == Tokenizer() else chosen, **rest
         )
 
-    return _with_options(_TOKENIZER_OPTIONS, run)
+    return with_options(_TOKENIZER_OPTIONS, run)
+
+
+def scheduler_option(command: Command) -> Command:
+    """Gives the command a Dask client as `client`, or None."""
+
+    @functools.wraps(command)
+    def run(*, scheduler: str | None, **rest: Any) -> None:
+        if scheduler is None:
+            command(client=None, **rest)
+            return
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise ImportError("--scheduler needs Dask: install skipvec's 'cluster' extra") from error
+        with Client(scheduler) as client:
+            command(client=client, **rest)
+
+    return click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")(run)
+
+
+def check_replaces_only(path: str | Path, kind: str) -> None:
+    """Raise if saving a `kind` at `path` would replace a model of another kind, such as the one it was made from."""
+    if is_model(path) and (found := read_folder(path)[0]) != kind:
+        raise click.UsageError(f"{path} holds a {found}, which a {kind} would replace; choose another path")
 
 
 def print_json(value: Any) -> None:
     """One JSON value on standard output."""
-    click.echo(json.dumps(value, indent=2))
+    click.echo(json.dumps(value, indent=2, default=str))
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -1,28 +1,85 @@
 """`skipvec similar`"""
 
+from typing import Any
+
 import click
 
 import skipvec
 from skipvec.cli import options
+from skipvec.cli.encoders import encoder_options
 from skipvec.runtime.terminal import format_table
+from skipvec.text.corpus import as_documents
+from skipvec.text.documents import Document
+
+_CHARACTERS_SHOWN = 60
 
 
 @click.command()
-@click.argument("vectors")
-@click.argument("words", nargs=-1, required=True)
-@click.option("--minus", multiple=True, help="A word to subtract; WORDS are then summed into one query.")
+@click.argument("model")
+@click.argument("queries", nargs=-1)
 @click.option("--top", default=10, help="Neighbours to show.")
-@click.option("--limit", type=int, help="Use only the first so many vectors.")
+@click.option("--minus", multiple=True, help="A word to subtract; the words in QUERIES are then summed into one.")
+@click.option("--limit", type=int, help="Search only the first so many words.")
+@click.option("--texts", "paths", multiple=True, help="Search this file of texts instead of the words.")
+@click.option("--duplicates", is_flag=True, help="List the pairs of near-duplicates in --texts.")
+@click.option("--threshold", default=0.9, help="The cosine from which two texts are near-duplicates.")
+@click.option("--id", "id_field", help="The field that names a record.  [default: its number, from 0]")
 @options.json_option
+@encoder_options
+@options.reading_options
 def similar(
-    vectors: str, words: tuple[str, ...], minus: tuple[str, ...], top: int, limit: int | None, as_json: bool
+    model: str, queries: tuple[str, ...], paths: tuple[str, ...], duplicates: bool, as_json: bool, **given: Any
 ) -> None:
-    """Show the words nearest to each of WORDS. VECTORS is a model or any vector file."""
-    table = skipvec.WordVectors.load(vectors, limit=limit)
-    if minus:
-        found = {" - ".join([" + ".join(words), *minus]): table.most_similar(top=top, positive=words, negative=minus)}
+    """Show the words, or with --texts the records, nearest to each of QUERIES.
+
+    MODEL is a saved model or word vectors in any format.
+    """
+    if duplicates == bool(queries) or (duplicates and not paths):
+        raise click.UsageError("give either QUERIES, or --texts with --duplicates")
+    if not paths:
+        _show_words(model, queries, given["minus"], given["top"], given["limit"], as_json)
+        return
+    if given["minus"] or given["limit"]:
+        raise click.UsageError("--minus and --limit apply to words, not to --texts")
+    corpus = given["read"](paths, id=given["id_field"])
+    records = list(corpus.records())
+    ids, texts = [name for name, _ in records], [text for _, text in records]
+    encoder = given["make_encoder"](model, as_documents(texts), given["read"])
+    vectors = encoder.transform(texts)
+    if duplicates:
+        pairs = skipvec.near_duplicates(vectors, given["threshold"])
+        rows = [{"first": ids[i], "second": ids[j], "cosine": cosine, "text": texts[i]} for i, j, cosine in pairs]
     else:
-        found = dict(zip(words, table.most_similar(words, top), strict=True))
+        found = skipvec.nearest(vectors, encoder.transform(list(queries)), given["top"])
+        rows = [
+            {"query": query, "id": ids[at], "cosine": cosine, "text": texts[at]}
+            for query, indices, cosines in zip(queries, found.indices.tolist(), found.cosines.tolist(), strict=True)
+            for at, cosine in zip(indices, cosines, strict=True)
+            if at >= 0
+        ]
+    if as_json:
+        options.print_json(rows)
+    else:
+        click.echo(
+            format_table(list(rows[0]), [list(map(_cell, row.values())) for row in rows], text_columns=4)
+            if rows
+            else "Nothing found"
+        )
+
+
+def _cell(value: Document | float) -> str:
+    text = f"{value:.3f}" if isinstance(value, float) else " ".join(value) if isinstance(value, list) else str(value)
+    return text if len(text) <= _CHARACTERS_SHOWN else text[: _CHARACTERS_SHOWN - 3] + "..."
+
+
+def _show_words(
+    model: str, words: tuple[str, ...], minus: tuple[str, ...], top: int, limit: int | None, as_json: bool
+) -> None:
+    vectors = skipvec.WordVectors.load(model, limit=limit)
+    if minus:
+        found = {" - ".join([" + ".join(words), *minus]): vectors.most_similar(top=top, positive=words, negative=minus)}
+    else:
+        found = dict(zip(words, vectors.most_similar(words, top), strict=True))
     if as_json:
         options.print_json(found)
     else:

@@ -11,7 +11,7 @@ from skipvec import _core
 from skipvec.embeddings.model import Arrays, Fitted, Job, Trainer
 from skipvec.embeddings.weights import padded_copy, random_weights, zero_weights
 from skipvec.embeddings.windows import LAST_RATE_SHARE, WindowModel, WindowTrainer
-from skipvec.runtime.arguments import one_of, whole_number
+from skipvec.runtime.arguments import one_of, store_arguments, whole_number
 from skipvec.runtime.progress import Progress
 from skipvec.runtime.spool import TempDir
 from skipvec.text.blocks import Encoded
@@ -54,7 +54,7 @@ class Doc2Vec(TransformerMixin, WindowModel):  # type: ignore[misc]
         temp_dir: TempDir = None,
         progress: bool = True,
     ) -> None:
-        self._store(locals())
+        store_arguments(self, locals())
 
     @property
     def document_vectors_(self) -> NDArray[np.float32]:
@@ -94,7 +94,7 @@ class Doc2Vec(TransformerMixin, WindowModel):  # type: ignore[misc]
 
     def _check_own_settings(self) -> None:
         one_of("mode", self.mode, ("dbow", "dm"))
-        if self.initial_vectors is not None and _objective(vars(self)) == _core.Objective.DBOW:
+        if self.initial_vectors is not None and _objective(self.get_params(deep=False)) == _core.Objective.DBOW:
             raise ValueError("plain DBOW uses no word vectors; with initial_vectors set train_words=True or mode='dm'")
         super()._check_own_settings()
 
@@ -114,14 +114,14 @@ def _objective(settings: dict[str, Any]) -> _core.Objective:
 def _frozen_model(fitted: Fitted) -> _core.WindowModel:
     sampling = {name: fitted.settings[name] for name in ("window", "negative", "subsample", "negative_power")}
     weights = padded_copy(fitted.vectors.matrix), padded_copy(fitted.weights["output"])
-    return _core.WindowModel(_objective(fitted.settings), *weights, fitted.vectors.counts, **sampling)
+    return _core.WindowModel(_objective(fitted.settings), *weights, fitted.vocabulary.counts(), **sampling)
 
 
 class _DocumentTrainer(WindowTrainer):
     documents: NDArray[np.float32]
 
     def __init__(self, model: Doc2Vec, job: Job) -> None:
-        super().__init__(model, job, _objective(vars(model)))
+        super().__init__(model, job, _objective(model.get_params(deep=False)))
         self.ends = job.text.document_ends
         if job.previous is None:
             self.documents = random_weights(len(self.ends), self.dim, job.seed_for("documents"))

@@ -9,7 +9,7 @@ from skipvec import _core
 from skipvec.embeddings.model import Arrays, Job, Trainer
 from skipvec.embeddings.windows import GrowingModel, WindowTrainer
 from skipvec.embeddings.word2vec import OBJECTIVES
-from skipvec.runtime.arguments import one_of, whole_number
+from skipvec.runtime.arguments import one_of, store_arguments, whole_number
 from skipvec.runtime.spool import TempDir
 from skipvec.text.tokenizer import TokenizerArgument
 from skipvec.vectors.subwords import LONGEST_NGRAM, Subwords
@@ -55,7 +55,7 @@ class FastText(GrowingModel):
         temp_dir: TempDir = None,
         progress: bool = True,
     ) -> None:
-        self._store(locals())
+        store_arguments(self, locals())
 
     def _check_own_settings(self) -> None:
         one_of("mode", self.mode, OBJECTIVES)

@@ -9,7 +9,7 @@ import numpy as np
 from skipvec import _core
 from skipvec.embeddings.model import Arrays, EmbeddingModel, Job, Trainer, divergence
 from skipvec.embeddings.weights import padded_width, random_weights, zero_weights
-from skipvec.runtime.arguments import memory_bytes, real_number
+from skipvec.runtime.arguments import memory_bytes, real_number, store_arguments
 from skipvec.runtime.progress import Progress
 from skipvec.runtime.spool import TempDir, scratch_file
 from skipvec.text.tokenizer import TokenizerArgument
@@ -54,7 +54,7 @@ class GloVe(EmbeddingModel):
         temp_dir: TempDir = None,
         progress: bool = True,
     ) -> None:
-        self._store(locals())
+        store_arguments(self, locals())
 
     def _check_own_settings(self) -> None:
         real_number("x_max", self.x_max, 1e-6)

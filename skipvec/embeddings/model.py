@@ -14,14 +14,14 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from skipvec import _core
-from skipvec.runtime.arguments import real_number, thread_count, whole_number
+from skipvec.runtime.arguments import real_number, whole_number
 from skipvec.runtime.progress import Progress
 from skipvec.runtime.spool import TempDir
 from skipvec.storage.folder import Stored, check_destination, write_folder
 from skipvec.text.blocks import Encoded
 from skipvec.text.corpus import Corpus, Source, as_corpus
 from skipvec.text.encoded import Reading, encode_corpus
-from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction, resolve_tokenizer
+from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction
 from skipvec.vectors.word_vectors import WordVectors
 
 LARGEST_DIM = 10_000
@@ -120,10 +120,6 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
     random_state: int | np.random.RandomState | None
     temp_dir: TempDir
     progress: bool
-
-    def _store(self, arguments: dict[str, Any]) -> None:
-        """Keeps a constructor's arguments as they are, as scikit-learn requires."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
 
     def fit(
         self, source: Source, y: object = None, *, callback: Callback = None, checkpoint: Checkpoint = None
@@ -238,8 +234,8 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
         return whole_number("random_state", self.random_state, 0)
 
     def _reading(self, previous: Fitted | None) -> Reading:
-        tokenizer = resolve_tokenizer(self.tokenizer if previous is None else previous.vectors.tokenizer)
-        return Reading(tokenizer, thread_count(self.n_jobs), self.temp_dir, self.progress)
+        tokenizer = self.tokenizer if previous is None else previous.vectors.tokenizer
+        return Reading.of(tokenizer, self.n_jobs, self.temp_dir, self.progress)
 
     def _read(
         self,

@@ -7,7 +7,7 @@ import numpy as np
 from skipvec._core import Objective
 from skipvec.embeddings.model import Job, Trainer
 from skipvec.embeddings.windows import GrowingModel, WindowTrainer
-from skipvec.runtime.arguments import one_of
+from skipvec.runtime.arguments import one_of, store_arguments
 from skipvec.runtime.spool import TempDir
 from skipvec.text.tokenizer import TokenizerArgument
 from skipvec.vectors.word_vectors import WordVectors
@@ -59,7 +59,7 @@ class Word2Vec(GrowingModel):
         temp_dir: TempDir = None,
         progress: bool = True,
     ) -> None:
-        self._store(locals())
+        store_arguments(self, locals())
 
     def _check_own_settings(self) -> None:
         one_of("mode", self.mode, OBJECTIVES)

@@ -1,21 +1,18 @@
 """Coverage: the test text's n-grams are indexed, and the training text streams past them once."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import NDArray
 
 from skipvec import _core
 from skipvec.grams.coverage_result import Coverage, SkipCoverage
-from skipvec.grams.limits import check_gram_shape, pattern_count
-from skipvec.runtime.arguments import thread_count
-from skipvec.runtime.progress import Progress
+from skipvec.grams.limits import check_gram_shape
+from skipvec.grams.smallest_skips import smallest_skips
+from skipvec.grams.targets import Targets, require_words, sum_by_document
 from skipvec.runtime.spool import TempDir
-from skipvec.text.blocks import Block, BlockReader, Encoded
-from skipvec.text.corpus import CHUNK_BYTES, Corpus, Source, as_corpus
-from skipvec.text.encoded import Reading, encode_corpus, join
-from skipvec.text.scan import Place, scan_blocks
-from skipvec.text.tokenizer import TokenizerArgument, resolve_tokenizer
-
-_PATTERN_BYTES_PER_BLOCK = 1 << 27  # many patterns call for small blocks, or Ctrl-C would have to wait
+from skipvec.text.corpus import Source, as_corpus
+from skipvec.text.encoded import Reading, encode_corpus
+from skipvec.text.tokenizer import TokenizerArgument
 
 
 def coverage(
@@ -28,6 +25,7 @@ def coverage(
     n_jobs: int | None = None,
     temp_dir: TempDir = None,
     progress: bool = True,
+    client: Any = None,
 ) -> Coverage:
     """The share of the test text's adjacent n-grams that occur among the training text's k-skip-n-grams.
 
@@ -39,72 +37,40 @@ def coverage(
         k: The most words skipped, summed over all gaps.
         n: Words in a gram.
         tokenizer: A `Tokenizer`, "whitespace", or a function from a `str` to tokens.
-        n_jobs: Threads; all cores by default.
+        n_jobs: Threads; all cores by default, and on a cluster one for each task.
         temp_dir: Where a large test text is kept while it is in use.
         progress: Show progress if standard error is a terminal.
+        client: A Dask client whose workers do the scanning. `train` must be files that they can open.
     """
     n, k = check_gram_shape(n, k)
-    reading = Reading(resolve_tokenizer(tokenizer), thread_count(n_jobs), temp_dir, progress)
+    reading = Reading.of(tokenizer, n_jobs, temp_dir, progress, client)
     train, test = as_corpus(train), as_corpus(test)
-    vocabulary, test_text = encode_corpus(test, reading, lambda seen: seen.sorted())
-    with Progress("Indexing", len(test_text.ids), "words", enabled=progress) as bar:
-        index = _core.GramIndex(test_text.ids, test_text.sentence_ends, n, bar.update)
-    if not len(index):
-        raise ValueError(f"the test text ({test._name()}) has no sentence of {n} or more words; check it, or lower n")
+    vocabulary, text = encode_corpus(test, reading, _core.Vocabulary.sorted)
+    targets = Targets(text.ids, text.sentence_ends, n, progress=progress)
+    targets.require_some(test)
+    if client is None:
+        skips, train_words = smallest_skips(train, reading, vocabulary, targets, k)
+    else:
+        from skipvec.grams.cluster import smallest_skips_on_cluster
 
-    scan = _core.CoverageScan(index, k)
-    train_words = _scan_training_text(train, reading, vocabulary, scan, n, k)
-    if not train_words:
-        raise ValueError(f"the training text ({train._name()}) has no words")
-    return _summarise(index.gram_at(), scan.smallest_skips(), test_text, n, k, train_words)
+        skips, train_words = smallest_skips_on_cluster(client, train, reading, vocabulary, text, n, k)
+    require_words(train_words, train)
 
-
-def _scan_training_text(
-    train: Corpus, reading: Reading, vocabulary: _core.Vocabulary, scan: _core.CoverageScan, n: int, k: int
-) -> int:
-    """Returns the number of words."""
-    seams: dict[Place, Encoded] = {}
-    word_counts: list[int] = []
-
-    def handle(place: Place, block: Block) -> None:
-        encoded = block.encode(vocabulary, grow=False)
-        scan.scan(encoded.ids, encoded.sentence_ends)
-        seams[place] = _edges(encoded, n + k - 1)
-        word_counts.append(len(encoded.ids))
-
-    reader = BlockReader(train, reading.tokenizer, min(CHUNK_BYTES, _PATTERN_BYTES_PER_BLOCK // pattern_count(n, k)))
-    scan_blocks(reader, lambda: handle, reading.threads, "Scanning", progress=reading.progress)
-    joined = join((seams[place] for place in sorted(seams)), reading.temp_dir)
-    scan.scan(joined.ids, joined.sentence_ends)
-    return sum(word_counts)
-
-
-def _edges(block: Encoded, reach: int) -> Encoded:
-    """The words at a block's two ends that a gram could share with its neighbours, with a sentence end between."""
-    ids, ends = block.ids, block.sentence_ends
-    if not len(ends) and len(ids) <= 2 * reach:
-        return Encoded(ids.copy(), ends.copy(), ends.copy())
-    head = ids[: min(reach, ends[0]) if len(ends) else reach]
-    tail = ids[max(len(ids) - reach, ends[-1] if len(ends) else 0) :]
-    return Encoded(np.concatenate([head, tail]), np.array([len(head)]), np.empty(0, np.int64))
-
-
-def _summarise(
-    gram_at: NDArray[np.uint32], skips: NDArray[np.uint8], test: Encoded, n: int, k: int, train_words: int
-) -> Coverage:
-    has_gram = gram_at != _core.ABSENT
-    occurrences = np.bincount(skips[gram_at[has_gram]], minlength=k + 1).cumsum().tolist()
+    grams = targets.with_skips(skips)
+    occurrences = np.bincount(skips, grams.occurrences, k + 1).astype(np.int64).cumsum().tolist()
     types = np.bincount(skips, minlength=k + 1).cumsum().tolist()
     by_skip = tuple(
         SkipCoverage(skip, occurrences[skip], occurrences[-1], types[skip], types[-1]) for skip in range(k + 1)
     )
-    starts = np.concatenate([[0], test.document_ends[:-1]])
-    long_enough = np.logical_or.reduceat(has_gram, starts[starts < test.document_ends])
+    documents = int(np.count_nonzero(np.diff(text.document_ends, prepend=0)))
+    short_documents = documents - int(np.count_nonzero(sum_by_document(targets.has_gram, text.document_ends)))
     return Coverage(
         **vars(by_skip[k]),
         n=n,
         by_skip=by_skip,
         train_words=train_words,
-        documents=len(long_enough),
-        short_documents=int((~long_enough).sum()),
+        documents=documents,
+        short_documents=short_documents,
+        _words=tuple(vocabulary.words()),
+        _grams=grams,
     )

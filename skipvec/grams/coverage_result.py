@@ -1,8 +1,10 @@
 """What `coverage` returns."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import Any
 
+from skipvec.grams.targets import GramCoverage, ScannedGrams
 from skipvec.runtime.terminal import format_table
 
 
@@ -31,7 +33,8 @@ class SkipCoverage:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields and ratios as JSON values."""
-        return {"ratio": self.ratio, "type_ratio": self.type_ratio, **vars(self)}
+        fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return {"ratio": self.ratio, "type_ratio": self.type_ratio, **fields}
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -46,6 +49,12 @@ class Coverage(SkipCoverage):
     train_words: int
     documents: int
     short_documents: int
+    _words: tuple[str, ...] = dataclasses.field(compare=False)
+    _grams: ScannedGrams = dataclasses.field(compare=False)
+
+    def grams(self, covered: bool | None = None) -> Iterator[GramCoverage]:
+        """The distinct test n-grams in order of first occurrence: all, or only the covered or the uncovered ones."""
+        return self._grams.listed(self._words, covered)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields and ratios as JSON values."""

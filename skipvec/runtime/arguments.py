@@ -13,6 +13,11 @@ MOST_THREADS = 1024
 LEAST_MEMORY = 64_000
 
 
+def store_arguments(estimator: object, arguments: dict[str, Any]) -> None:
+    """Keep a constructor's `locals()` as attributes, unchanged and unchecked, as scikit-learn requires."""
+    vars(estimator).update({name: value for name, value in arguments.items() if name != "self"})
+
+
 def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> int:
     """`value` as an int, if it is a whole number in the range."""
     if isinstance(value, bool) or not hasattr(value, "__index__"):

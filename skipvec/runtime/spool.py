@@ -4,14 +4,14 @@ import contextlib
 import mmap
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 TempDir: TypeAlias = str | os.PathLike[str] | None
-MEMORY_BYTES = 16 << 20
+MEMORY_BYTES = 8 << 20
 
 
 @contextlib.contextmanager
@@ -44,6 +44,17 @@ def cannot_write(temp_dir: TempDir, error: OSError) -> OSError:
     )
 
 
+def map_file(file: IO[bytes], dtype: DTypeLike) -> NDArray[Any]:
+    """A whole file as a read-only array, which outlives the file object."""
+    is_empty = not os.fstat(file.fileno()).st_size
+    return np.frombuffer(b"" if is_empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), dtype)
+
+
+def is_mapped(array: NDArray[Any]) -> bool:
+    """Whether an array is one that `map_file` made of a file that is not empty."""
+    return isinstance(getattr(array.base, "obj", array.base), mmap.mmap)
+
+
 class Spool:
     """The file has no name, so nothing is left behind however the process ends. For one thread at a time."""
 
@@ -70,7 +81,18 @@ class Spool:
         """All the values, mapped if they are in a file."""
         if self._file is None:
             return np.concatenate([np.empty(0, self._dtype), *self._unwritten], dtype=self._dtype)
-        return np.frombuffer(mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ), self._dtype)
+        return map_file(self._file, self._dtype)
+
+    def reader(self) -> Callable[[slice], NDArray[Any]]:
+        """A function from a result of `append` to its values, which keeps no more of a file in memory than those."""
+        if self._file is None:
+            return self.finish().__getitem__
+
+        def read(at: slice, file: IO[bytes] = self._file) -> NDArray[Any]:
+            file.seek(at.start * self._dtype.itemsize)
+            return np.fromfile(file, self._dtype, at.stop - at.start)
+
+        return read
 
     def _write(self) -> None:
         try:

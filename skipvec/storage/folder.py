@@ -1,4 +1,4 @@
-"""A model is a folder: one JSON manifest, and the arrays and word lists that it names. docs/storage.md has the layout."""
+"""A model is a folder: one JSON manifest, and the arrays and word lists that it names. See docs/storage.md."""
 
 import contextlib
 import fcntl
@@ -23,10 +23,10 @@ _PART = re.compile(r"[a-z_]+\.[0-9a-f]{16}\.(npy|json)")
 def check_destination(path: str | os.PathLike[str]) -> Path:
     """Raise if a model may not be saved at `path`, which must be new, an empty folder or a model."""
     folder = Path(path).expanduser()
-    if folder.exists():
-        # Parts without a manifest are what a killed first save leaves.
-        if not (is_model(folder) or (folder.is_dir() and all(_PART.fullmatch(name) for name in os.listdir(folder)))):
-            raise FileExistsError(f"{folder} exists and is not a skipvec model; choose another path")
+    # Parts without a manifest are what a killed first save leaves.
+    is_ours = is_model(folder) or (folder.is_dir() and all(_PART.fullmatch(name) for name in os.listdir(folder)))
+    if folder.exists() and not is_ours:
+        raise FileExistsError(f"{folder} exists and is not a skipvec model; choose another path")
     nearest = next(parent for parent in (folder, *folder.absolute().parents) if parent.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise PermissionError(f"cannot save to {folder}: {nearest} is not a folder that can be written")

@@ -2,8 +2,8 @@
 
 import codecs
 import dataclasses
-import functools
-from collections.abc import Callable, Iterable, Iterator, Sized
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,10 +13,12 @@ from skipvec import _core
 from skipvec._objects import DOCUMENT_END, DocumentPacker
 from skipvec.text import documents, files
 from skipvec.text.corpus import DOCUMENT_BREAK, Corpus
+from skipvec.text.documents import Document
 from skipvec.text.files import File
 from skipvec.text.tokenizer import Tokenizer, TokenizerFunction, tokens_from
 
 LONGEST_WORD_BYTES = 16 << 20
+LONGEST_WHOLE_DOCUMENT_BYTES = 1 << 30
 _ENCODED_BREAK = DOCUMENT_BREAK.encode("utf-8", "surrogatepass")
 
 
@@ -37,9 +39,10 @@ class TextBlock:
     tokenizer: Tokenizer
     file: File | None  # with the line on which the block starts, for errors
     line: int
+    record_ids: Sequence[Any] | None = None  # of its documents, if they are whole and the corpus has `id=`
 
-    def encode(self, vocabulary: _core.Vocabulary, *, grow: bool) -> Encoded:
-        """New words are added to the vocabulary if `grow` is set, and are otherwise `_core.ABSENT`."""
+    def encode(self, vocabulary: _core.Vocabulary | None, *, grow: bool = False) -> Encoded:
+        """New words are added if `grow` is set, and are otherwise `_core.ABSENT`. No vocabulary gives words' hashes."""
         try:
             return Encoded(*self.tokenizer._native().encode(self.text, self.layout, vocabulary, grow))
         except UnicodeError as error:
@@ -57,9 +60,11 @@ class TokenBlock:
     text: bytes
     offsets: NDArray[np.uint32]
     document_ends: NDArray[np.int64]
+    record_ids: Sequence[Any] | None = None
 
-    def encode(self, vocabulary: _core.Vocabulary, *, grow: bool) -> Encoded:
-        return Encoded(vocabulary.encode_tokens(self.text, self.offsets, grow), self.document_ends, self.document_ends)
+    def encode(self, vocabulary: _core.Vocabulary | None, *, grow: bool = False) -> Encoded:
+        ids = _core.encode_tokens(vocabulary, self.text, self.offsets, grow)
+        return Encoded(ids, self.document_ends, self.document_ends)
 
 
 Block: TypeAlias = TextBlock | TokenBlock
@@ -68,11 +73,15 @@ OnRead: TypeAlias = Callable[[int], None]
 
 @dataclasses.dataclass(frozen=True)
 class BlockReader:
-    """Reads a corpus as streams of blocks of about `size` bytes: one stream for each file, or one for an iterable."""
+    """Reads a corpus as streams of blocks of about `size` bytes: one stream for each file, or one for an iterable.
+
+    With `whole_documents`, blocks end only where documents do.
+    """
 
     corpus: Corpus
     tokenizer: TokenizerFunction
     size: int
+    whole_documents: bool = False
 
     @property
     def needs_calling_thread(self) -> bool:
@@ -92,24 +101,35 @@ class BlockReader:
         corpus = self.corpus
         if corpus._files is not None:
             return [self._file_blocks(file, on_read) for file in corpus._files]
-        return [self._document_blocks(corpus if corpus.fields else documents.items_of(corpus.source), on_read)]
+        if corpus.fields:
+            return [self._record_blocks(corpus._item_records(), on_read)]
+        return [self._document_blocks(documents.items_of(corpus.source), on_read)]
 
     def _file_blocks(self, file: File, on_read: OnRead) -> Iterator[Block]:
-        corpus = self.corpus
+        corpus, tokenizer = self.corpus, self.tokenizer
         opened = corpus._open(file, self.size, on_read)
-        if opened.format != "text" or not isinstance(self.tokenizer, Tokenizer):
-            yield from self._document_blocks((document for _, document in corpus._file_records(opened)), lambda _: None)
-        elif (corpus.encoding, corpus.errors) != ("utf-8", "strict") or corpus.document == "block":
+        is_raw = (corpus.encoding, corpus.errors) == ("utf-8", "strict")
+        if opened.format != "text" or not isinstance(tokenizer, Tokenizer):
+            yield from self._record_blocks(corpus._file_records(opened), lambda _: None)
+        elif is_raw and corpus.document == "line":
+            yield from self._cut(_without_bom(opened.chunks, end_last_line=True), _core.Layout.LINES, tokenizer, file)
+        elif is_raw and corpus.document == "file" and not self.whole_documents:
+            yield from self._cut(_without_bom(opened.chunks, end_last_line=False), _core.Layout.WHOLE, tokenizer, file)
+            yield from self._cut([DOCUMENT_END], _core.Layout.MARKED, tokenizer, file)
+        else:
             texts = (text.encode("utf-8", "surrogatepass") for text in corpus._broken_text(opened))
             marked = (text.replace(_ENCODED_BREAK, DOCUMENT_END) for text in texts)
-            yield from _cut(marked, _core.Layout.MARKED, self.tokenizer, file)
-        elif corpus.document == "line":
-            yield from _cut(_without_bom(opened.chunks, end_last_line=True), _core.Layout.LINES, self.tokenizer, file)
-        else:
-            yield from _cut(_without_bom(opened.chunks, end_last_line=False), _core.Layout.WHOLE, self.tokenizer, file)
-            yield from _cut([DOCUMENT_END], _core.Layout.MARKED, self.tokenizer, file)
+            yield from self._cut(marked, _core.Layout.MARKED, tokenizer, file)
 
-    def _document_blocks(self, items: Iterable[Any], on_read: OnRead) -> Iterator[Block]:
+    def _record_blocks(self, records: Iterable[tuple[Any, Document]], on_read: OnRead) -> Iterator[Block]:
+        if self.corpus.id is None or not self.whole_documents:
+            return self._document_blocks((document for _, document in records), on_read)
+        for_ids, for_text = itertools.tee(records)
+        return self._document_blocks((document for _, document in for_text), on_read, (name for name, _ in for_ids))
+
+    def _document_blocks(
+        self, items: Iterable[Any], on_read: OnRead, ids: Iterator[Any] | None = None
+    ) -> Iterator[Block]:
         tokenizer = self.tokenizer
         if not isinstance(tokenizer, Tokenizer):
             cleaned = (documents.clean_document(item, number) for number, item in enumerate(items))
@@ -117,18 +137,54 @@ class BlockReader:
         packer = DocumentPacker(items, documents.clean_document)
         while True:
             before = packer.packed
+            blocks: Iterable[Block]
             if isinstance(tokenizer, Tokenizer) and (text := packer.pack_texts(self.size)):
-                count = max(1, len(text) // self.size)  # a huge document is shared among the threads
-                step = -(-len(text) // count)
-                yield from _cut(
-                    (text[at : at + step] for at in range(0, len(text), step)), _core.Layout.MARKED, tokenizer
-                )
+                step = len(text) if self.whole_documents or len(text) < 2 * self.size else self.size
+                pieces = (text[at : at + step] for at in range(0, len(text), step))  # threads share a huge document
+                blocks = self._cut(pieces, _core.Layout.MARKED, tokenizer)
             else:
                 text, offsets, ends = packer.pack_tokens(self.size)
                 if not ends:
                     return
-                yield TokenBlock(text, np.frombuffer(offsets, np.uint32), np.frombuffer(ends, np.int64))
+                blocks = [TokenBlock(text, np.frombuffer(offsets, np.uint32), np.frombuffer(ends, np.int64))]
+            record_ids = None if ids is None else list(itertools.islice(ids, packer.packed - before))
+            for block in blocks:
+                yield block if record_ids is None else dataclasses.replace(block, record_ids=record_ids)
             on_read(packer.packed - before)
+
+    def _cut(
+        self, chunks: Iterable[bytes], layout: _core.Layout, tokenizer: Tokenizer, file: File | None = None
+    ) -> Iterator[TextBlock]:
+        """Moves the end of each chunk back to where no token, or no document, is split."""
+        last_cut: Callable[[bytes], int] = tokenizer._rules().last_cut
+        longest, unit = LONGEST_WORD_BYTES, "words"
+        if self.whole_documents:
+            last_cut = _after_last_line if layout == _core.Layout.LINES else lambda text: text.rfind(DOCUMENT_END) + 1
+            longest, unit = LONGEST_WHOLE_DOCUMENT_BYTES, "documents"
+        pending: list[bytes] = []
+        size = searched = 0  # `searched` is the size at which the pending text was last searched in vain
+        line = 1
+        for chunk in chunks:
+            pending.append(chunk)
+            size += len(chunk)
+            if size < min(2 * searched, longest):
+                continue
+            text = b"".join(pending)
+            end = last_cut(text)
+            pending, size, searched = [text[end:]], size - end, 0 if end else size
+            if end:
+                yield TextBlock(memoryview(text)[:end], layout, tokenizer, file, line)
+                line += _core.count_lines(memoryview(text)[:end])
+            elif size > longest:
+                place = f"{file}, line {line}" if layout != _core.Layout.MARKED else str(file or "a document")
+                raise ValueError(f"{place} has over {longest >> 20} MB without a break between {unit}; split it")
+        if size:
+            yield TextBlock(memoryview(b"".join(pending)), layout, tokenizer, file, line)
+
+
+def _after_last_line(text: bytes) -> int:
+    """A CR at the very end may be half of a CRLF."""
+    return text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1
 
 
 def _without_bom(chunks: Iterator[bytes], *, end_last_line: bool) -> Iterator[bytes]:
@@ -138,33 +194,3 @@ def _without_bom(chunks: Iterator[bytes], *, end_last_line: bool) -> Iterator[by
         yield last
     if end_last_line and last and not last.endswith(b"\n"):
         yield b"\n"
-
-
-def _cut(
-    chunks: Iterable[bytes], layout: _core.Layout, tokenizer: Tokenizer, file: File | None = None
-) -> Iterator[TextBlock]:
-    """Moves the end of each chunk back to where no token is split."""
-    rules = tokenizer._rules()
-    block = functools.partial(TextBlock, layout=layout, tokenizer=tokenizer, file=file)
-    rest = b""
-    line = 1
-    searched = 0  # the size of `rest` when it was last searched in vain
-    for chunk in chunks:
-        rest += chunk
-        if len(rest) < min(2 * searched, LONGEST_WORD_BYTES):
-            continue
-        text = memoryview(rest)[: rules.last_cut(rest)]
-        rest = rest[len(text) :]
-        searched = 0 if text else len(rest)
-        if text:
-            yield block(text, line=line)
-            line += _core.count_lines(text)
-        elif len(rest) > LONGEST_WORD_BYTES:
-            place = (
-                "a document" if file is None else f"{file}" if layout == _core.Layout.MARKED else f"{file}, line {line}"
-            )
-            raise ValueError(
-                f"{place} has over {LONGEST_WORD_BYTES >> 20} MB without a break between words; is it text?"
-            )
-    if rest:
-        yield block(memoryview(rest), line=line)

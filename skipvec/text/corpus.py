@@ -1,11 +1,12 @@
 """A source of text and how to read it."""
 
+import copy
 import dataclasses
 import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from skipvec.runtime.arguments import one_of, text_codec, whole_number
 from skipvec.text import documents, files, formats, tables
@@ -13,7 +14,7 @@ from skipvec.text.documents import Document
 from skipvec.text.files import File
 from skipvec.text.tables import Field
 
-Source: TypeAlias = "str | os.PathLike[str] | Iterable[Any] | Corpus"
+Source: TypeAlias = str | os.PathLike[str] | Iterable[Any]  # a Corpus is one too
 
 CHUNK_BYTES = 1 << 19
 # Stands between documents in decoded text. No codec yields a lone high surrogate under the error handlers allowed.
@@ -119,6 +120,13 @@ class Corpus:
     def _reads_once(self) -> bool:
         return isinstance(self.source, Iterator) or any(file.is_pipe for file in self._files or ())
 
+    def _repeatable(self) -> Self:
+        """The corpus with a one-shot iterable's items held in a list."""
+        corpus = copy.copy(self)
+        if isinstance(self.source, Iterator):
+            corpus.source = list(self.source)
+        return corpus
+
     def _wanted_fields(self) -> list[Field]:
         return self.fields if self.id is None else [*self.fields, self.id]
 
@@ -134,7 +142,7 @@ class Corpus:
         chunks = file.chunks(size, on_read)
         first = list(itertools.islice(chunks, 1))
         head = b"".join(first)[:1024].decode(self.encoding, "replace").removeprefix("\ufeff")
-        chosen = formats.choose_format(file, head, self.format, has_fields=bool(self.fields))
+        chosen = file.format or formats.choose_format(file, head, self.format, has_fields=bool(self.fields))
         return OpenFile(file, chosen, itertools.chain(first, chunks))
 
     def _file_records(self, opened: OpenFile) -> Iterator[tuple[Any, Document]]:

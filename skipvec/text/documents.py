@@ -53,10 +53,8 @@ def document_from_fields(values: Sequence[Any]) -> Document:
 
 def check_iterable(source: Any, *, has_fields: bool) -> None:
     """Raise for objects that can be iterated, but not into their documents."""
-    if (
-        isinstance(source, bytes | bytearray | Mapping)
-        or (not hasattr(source, "__iter__")
-        and not hasattr(source, "__getitem__"))
+    if isinstance(source, bytes | bytearray | Mapping) or (
+        not hasattr(source, "__iter__") and not hasattr(source, "__getitem__")
     ):
         raise TypeError(f"expected a path, or an iterable of str or of token lists, not {type(source).__name__}")
     if _column_names(source) is not None and not has_fields:
@@ -81,7 +79,8 @@ def items_of(source: Any) -> Iterator[Any]:
     if hasattr(source, "to_pylist"):
         starts = range(0, len(source), _ARROW_ROWS_AT_ONCE)
         return itertools.chain.from_iterable(source.slice(at, _ARROW_ROWS_AT_ONCE).to_pylist() for at in starts)
-    return iter(source)
+    items: Iterator[Any] = iter(source)
+    return items
 
 
 def rows_of(source: Any, fields: Sequence[Field]) -> Iterator[Sequence[Any]]:

@@ -2,16 +2,19 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skipvec import _core
+from skipvec.runtime.arguments import thread_count
 from skipvec.runtime.spool import Spool, TempDir, check_temp_dir
 from skipvec.text.blocks import Block, BlockReader, Encoded
 from skipvec.text.corpus import CHUNK_BYTES, Corpus
 from skipvec.text.scan import Handler, Place, scan_blocks
-from skipvec.text.tokenizer import TokenizerFunction
+from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction, resolve_tokenizer
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,6 +25,14 @@ class Reading:
     threads: int
     temp_dir: TempDir
     progress: bool
+
+    @classmethod
+    def of(
+        cls, tokenizer: TokenizerArgument, n_jobs: int | None, temp_dir: TempDir, progress: bool, client: object = None
+    ) -> Self:
+        """From a public function's arguments. A task on a cluster has one thread unless more are asked for."""
+        threads = thread_count(1 if client is not None and n_jobs is None else n_jobs)
+        return cls(resolve_tokenizer(tokenizer), threads, temp_dir, progress)
 
 
 def encode_corpus(
@@ -81,14 +92,16 @@ class _Draft:
 
     def add(self, place: Place, block: Block) -> None:
         encoded = block.encode(self.vocabulary, grow=True)
-        self._slices[place] = [spool.append(array) for spool, array in zip(self._spools, encoded, strict=True)]
+        arrays: Iterable[NDArray[Any]] = (encoded.ids, encoded.sentence_ends, encoded.document_ends)
+        self._slices[place] = [spool.append(array) for spool, array in zip(self._spools, arrays, strict=True)]
 
     def pieces(self, vocabulary: _core.Vocabulary) -> Iterator[tuple[Place, Callable[[], Encoded]]]:
         """For each block, a function that gives it with the ids of `vocabulary`."""
         new_ids = vocabulary.ids_of(self.vocabulary)
-        ids, sentence_ends, document_ends = (spool.finish() for spool in self._spools)
+        readers = [spool.reader() for spool in self._spools]
 
         def renumbered(at: list[slice]) -> Encoded:
-            return Encoded(*_core.renumber(ids[at[0]], sentence_ends[at[1]], document_ends[at[2]], new_ids))
+            ids, sentence_ends, document_ends = (read(part) for read, part in zip(readers, at, strict=True))
+            return Encoded(*_core.renumber(ids, sentence_ends, document_ends, new_ids))
 
         return ((place, functools.partial(renumbered, at)) for place, at in self._slices.items())

@@ -24,9 +24,12 @@ class File:
     size: int | None  # as stored
     is_pipe: bool = False  # reading may block for ever
     remote: Any = None  # an fsspec OpenFile
+    format: str | None = None  # set with `start`, since the middle of a file does not tell
+    start: int | None = None  # if set, this stands for the lines that start within `size` bytes from there
 
     def __str__(self) -> str:
-        return "standard input" if self.name == "-" else self.name
+        name = "standard input" if self.name == "-" else self.name
+        return f"{name} (counting from byte {self.start:,})" if self.start else name
 
     @property
     def suffix(self) -> str:
@@ -39,6 +42,9 @@ class File:
 
         with contextlib.ExitStack() as stack:
             stored = self._open(stack)
+            if self.start is not None and self.size is not None:
+                yield from _lines_in_range(stored, self.start, self.start + self.size, size)
+                return
             content = xopen(stored, "rb", threads=0)
             if content is not stored:
                 stack.enter_context(content)
@@ -49,16 +55,40 @@ class File:
                 position = reached
                 yield chunk
 
+    def is_compressed(self) -> bool:
+        with contextlib.ExitStack() as stack:
+            head = self._open(stack).read(16)
+            return head != next(stack.enter_context(contextlib.closing(self.chunks(16))), b"")
+
     def _open(self, stack: contextlib.ExitStack) -> IO[bytes]:
         if self.name == "-":
             return sys.stdin.buffer
-        return stack.enter_context(open(self.name, "rb") if self.remote is None else self.remote)
+        return stack.enter_context(
+            open(self.name, "rb") if self.remote is None else self.remote.fs.open(self.remote.path, "rb")
+        )
 
     def _read(self, content: IO[bytes], size: int) -> bytes:
         try:
             return content.read(size)
         except Exception as error:  # each decompressor has its own
             raise ValueError(f"{self} cannot be read; it may be cut off or damaged: {error}") from error
+
+
+def _lines_in_range(file: IO[bytes], start: int, stop: int, size: int) -> Iterator[bytes]:
+    """The lines of a UTF-8 file that start in [start, stop)."""
+    position = max(0, start - 1)
+    file.seek(position)
+    started = start == 0
+    while chunk := file.read(size):
+        begin = 0 if started else chunk.find(b"\n", 0, max(0, stop - 1 - position)) + 1
+        end = chunk.find(b"\n", max(begin, stop - 1 - position)) + 1
+        position += len(chunk)
+        if started or begin:
+            # Readers drop one byte-order mark from the start, which here must not be one of the text's.
+            yield (b"" if started else codecs.BOM_UTF8) + chunk[begin : end or None]
+            started = True
+        if end if started else position >= stop:
+            return
 
 
 def find_files(source: str | os.PathLike[str]) -> list[File]:

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from skipvec.runtime.progress import Progress
 from skipvec.text.blocks import Block, BlockReader
 
+_SMALL_TEXT_BYTES = 1 << 16
 # The number of a block's stream and its number within it. Sorting by this restores the corpus's order.
 Place: TypeAlias = tuple[int, int]
 Handler: TypeAlias = Callable[[Place, Block], None]
@@ -27,12 +28,19 @@ def scan_blocks(
         scan = _Scan(streams, new_handler)
         relay = _Relay(threads - 1) if reader.needs_calling_thread and threads > 1 else None
         helpers: list[threading.Thread] = []
+
+        def own_blocks() -> Iterator[tuple[Place, Block]]:
+            """Starts the helpers once the text has proved long enough to need them."""
+            for number, (place, block) in enumerate(scan.read()):
+                while len(helpers) < threads - 1 and (number > 0 or len(block.text) > _SMALL_TEXT_BYTES):
+                    helper = threading.Thread(target=scan.work, args=[relay.receive() if relay else scan.read()])
+                    helper.start()
+                    helpers.append(helper)
+                if not (relay and helpers and relay.offer(place, block)):
+                    yield place, block
+
         try:
-            for _ in range(threads - 1):
-                helper = threading.Thread(target=scan.work, args=[relay.receive() if relay else scan.read()])
-                helper.start()
-                helpers.append(helper)
-            scan.work(relay.share(scan.read()) if relay else scan.read())
+            scan.work(own_blocks())
         except BaseException:
             scan.stopped = True
             raise
@@ -113,13 +121,12 @@ class _Relay:
         self._helpers = helpers
         self._queue: queue.SimpleQueue[tuple[Place, Block] | None] = queue.SimpleQueue()
 
-    def share(self, blocks: Iterator[tuple[Place, Block]]) -> Iterator[tuple[Place, Block]]:
-        """Yields those for which the helpers are too busy."""
-        for block in blocks:
-            if self._queue.qsize() <= self._helpers:
-                self._queue.put(block)
-            else:
-                yield block
+    def offer(self, place: Place, block: Block) -> bool:
+        """False if the helpers are too busy to take it."""
+        has_room = self._queue.qsize() <= self._helpers
+        if has_room:
+            self._queue.put((place, block))
+        return has_room
 
     def receive(self) -> Iterator[tuple[Place, Block]]:
         return iter(self._queue.get, None)

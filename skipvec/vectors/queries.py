@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from skipvec.runtime.arguments import whole_number
 from skipvec.vectors import scoring
-from skipvec.vectors.neighbours import inverse_lengths, top_cosines, unit_rows
+from skipvec.vectors.neighbours import inverse_lengths, top_cosines
 from skipvec.vectors.word_table import WordTable
 
 # A word or a vector.
@@ -119,7 +119,6 @@ class WordQueries(WordTable):
         rows, cosines = top_cosines(
             self._matrix[:most_rows], self._scales[:most_rows], sums, min(len(self), top + max(map(len, terms)))
         )
-        rows[~sums.any(axis=1)] = -1  # zeros have no direction
         results = []
         for group, found, scores in zip(terms, rows.tolist(), cosines.tolist(), strict=True):
             skipped = {-1, *(self._index.get(term) for term in group if isinstance(term, str))}
@@ -129,9 +128,8 @@ class WordQueries(WordTable):
 
     def _unit_vectors(self, terms: Sequence[Term]) -> NDArray[np.float32]:
         words = [term for term in terms if isinstance(term, str)]
-        return unit_rows(
-            self[words] if len(words) == len(terms) else np.array([self._vector_of(term) for term in terms])
-        )
+        vectors = self[words] if len(words) == len(terms) else np.array([self._vector_of(term) for term in terms])
+        return vectors * inverse_lengths(vectors)[:, None]
 
     def _vector_of(self, term: Term) -> NDArray[np.float32]:
         if isinstance(term, str):

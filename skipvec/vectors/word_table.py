@@ -125,6 +125,13 @@ class WordTable:
         return dict(zip(self._words, range(len(self)), strict=True))
 
     @functools.cached_property
+    def _packed_matrix(self) -> NDArray[np.float32]:
+        """The matrix as kernels need it. Only one mapped from another tool's file has to be copied."""
+        matrix = np.require(self._matrix, requirements=["C", "A"])
+        matrix.flags.writeable = False
+        return matrix
+
+    @functools.cached_property
     def _vocabulary(self) -> _core.Vocabulary:
         return _core.Vocabulary(self._words, np.ones(len(self), np.int64) if self._counts is None else self._counts)
 

@@ -3,7 +3,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from skipvec import coverage
-from skipvec.grams import coverage as coverage_module
+from skipvec.grams import targets
 from tests.reference import grams as reference
 from tests.reference.corpora import zipf_sentences
 
@@ -27,7 +27,7 @@ def test_equals_brute_force(train, test, n, k):
 @pytest.mark.parametrize(("n", "k"), [(1, 2), (2, 40), (3, 4), (5, 4), (8, 2), (13, 0), (13, 1)])
 @pytest.mark.parametrize(("block_bytes", "n_jobs"), [(9, 3), (300, 1), (1 << 20, 2)])
 def test_grams_across_blocks(write, monkeypatch, n, k, block_bytes, n_jobs):
-    monkeypatch.setattr(coverage_module, "CHUNK_BYTES", block_bytes)
+    monkeypatch.setattr(targets, "CHUNK_BYTES", block_bytes)
     train = zipf_sentences(30, 400, 30)
     test = [sentence[:30] + sentence[31:90] for sentence in train[::2]] + zipf_sentences(5, 50, 40, seed=1)
     path = write("\n".join(map(" ".join, train)))

@@ -3,7 +3,28 @@
 import re
 import unicodedata
 
-TITLES = ["mr", "mrs", "ms", "dr", "prof", "st", "jr", "sr", "gen", "gov", "sen", "rep", "rev", "lt", "sgt", "capt", "col", "mt", "vs", "cf"]
+TITLES = [
+    "mr",
+    "mrs",
+    "ms",
+    "dr",
+    "prof",
+    "st",
+    "jr",
+    "sr",
+    "gen",
+    "gov",
+    "sen",
+    "rep",
+    "rev",
+    "lt",
+    "sgt",
+    "capt",
+    "col",
+    "mt",
+    "vs",
+    "cf",
+]
 STOPS = ".!?。｡！？؟۔।॥։።፧။។‼⁇⁈⁉\u2028\u2029"
 HAN = "[\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
 

@@ -1,0 +1,39 @@
+# Each target sets up all that it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+NATIVE := $(shell find cpp -name '*.cpp' -o -name '*.h')
+BUILD_INPUTS := $(NATIVE) cpp/text/write_unicode_table.py skipvec/_objects.pyx CMakeLists.txt pyproject.toml
+
+.PHONY: demo test lint benchmarks
+
+demo: .venv/built
+	$(BIN)/skipvec demo
+
+test: .venv/has-test
+	$(BIN)/pytest -n auto
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+	echo $(filter %.cpp,$(NATIVE)) | xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(BIN)/clang-tidy --quiet -p build
+
+benchmarks: .venv/has-bench
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest -s --benchmark-quiet benchmarks $(ARGS)
+
+.venv/has-tools:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet scikit-build-core pybind11 Cython cmake ninja
+	touch $@
+
+# Without build isolation, build/ stays valid for the next build and for clang-tidy.
+INSTALL := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pip install --quiet --no-build-isolation --config-settings=build-dir=build
+
+.venv/built: $(BUILD_INPUTS) | .venv/has-tools
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/has-test .venv/has-lint .venv/has-bench: .venv/has-%: $(BUILD_INPUTS) | .venv/has-tools
+	$(INSTALL) --editable ".[$*]"
+	touch $@ .venv/built

@@ -1,0 +1,85 @@
+import functools
+
+import pytest
+from distributed import Client, LocalCluster
+from sklearn.feature_extraction.text import CountVectorizer
+
+import skipvec
+from benchmarks import peers
+from benchmarks.conftest import THREADS
+
+count = functools.partial(skipvec.count_skipgrams, n=3, k=2, tokenizer="whitespace", n_jobs=THREADS)
+
+
+def summary(counts):
+    return len(counts), counts.total, int((counts.counts**2).sum())
+
+
+def test_counting(race, wikipedia):
+    expected = summary(race.ours(lambda: count(wikipedia), rounds=5))
+    race.note(distinct=expected[0])
+    assert race.time("Polars", lambda: peers.polars_counts(wikipedia, 3, 2), rounds=2) == expected
+    assert race.time("DuckDB", lambda: peers.duckdb_counts(wikipedia, 3, 2), rounds=2) == expected
+
+
+def test_counting_within_a_tenth_of_the_table(race, isolated, wikipedia):
+    budget = 12 * len(race.time("2GB budget", lambda: count(wikipedia), rounds=3)) // 10
+    race.ours(lambda: count(wikipedia, memory=budget))
+    run = isolated(
+        "import xopen; from skipvec import count_skipgrams as count",
+        f"count({str(wikipedia)!r}, **{count.keywords}, memory={budget})",
+    )
+    race.note(budget_mb=budget // 10**6, interpreter_mb=run["before_mb"], peak_mb=run["peak_mb"])
+
+
+def test_vectorizer(race, isolated, imdb, prepared):
+    train, test = imdb["train"][0], imdb["test"][0]
+
+    def run(vectorizer):
+        return vectorizer.fit_transform(train).nnz + vectorizer.transform(test).nnz
+
+    entries = race.ours(lambda: run(skipvec.SkipgramVectorizer(ngram_range=(1, 2), n_jobs=THREADS)), rounds=5)
+    race.note(
+        entries=[
+            entries,
+            race.time(
+                "CountVectorizer", lambda: run(CountVectorizer(ngram_range=(1, 2), token_pattern=peers.WORDS_AND_MARKS))
+            ),
+        ]
+    )
+    path = prepared("imdb-reviews.txt", lambda draft: draft.write_text("\n".join(train + test)))
+    setup = (
+        f"from sklearn.feature_extraction.text import *; from skipvec import *; texts = open({str(path)!r}).readlines()"
+    )
+    for name, more in {"SkipgramVectorizer": "", "CountVectorizer": f"token_pattern={peers.WORDS_AND_MARKS!r}"}.items():
+        used = isolated(
+            setup,
+            f"v = {name}(ngram_range=(1, 2), {more}); X = v.fit_transform(texts[:25000]), v.transform(texts[25000:])",
+        )
+        race.note(**{f"{name} MB": used["peak_mb"] - used["before_mb"]})
+
+
+def test_coverage_of_a_large_test_text(race, raw_text):
+    train, test = (
+        raw_text("news-us", "novels", "reviews-movies", "reviews-products", "news-reuters"),
+        raw_text("wikipedia"),
+    )
+    ours = race.ours(lambda: skipvec.coverage(train, test, tokenizer="whitespace", n_jobs=THREADS))
+    assert race.time("Polars", lambda: peers.polars_coverage(train, test, 4, 3)) == [
+        row.covered for row in ours.by_skip
+    ]
+
+
+@pytest.mark.parametrize("analysis", ["coverage_by_size", "coverage_by_document", "contamination"])
+def test_analyses(race, train_text, test_text, analysis):
+    race.ours(lambda: getattr(skipvec, analysis)(train_text, test_text, n_jobs=THREADS))
+
+
+def test_dask_on_a_billion_words(race, billion_word_stream, test_text):
+    measure = functools.partial(skipvec.coverage, billion_word_stream, test_text, tokenizer="whitespace")
+    expected = race.ours(lambda: measure(n_jobs=THREADS), rounds=2)
+    with (
+        LocalCluster(n_workers=THREADS, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
+        assert race.time("Dask", lambda: measure(client=client), rounds=2) == expected

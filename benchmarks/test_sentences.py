@@ -1,0 +1,130 @@
+import functools
+import itertools
+from collections import deque
+
+import numpy as np
+import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+import skipvec
+from benchmarks import peers
+from benchmarks.conftest import THREADS
+from skipvec import NBSVM, AverageEncoder, Corpus, SkipgramVectorizer
+
+# Wang and Manning's NBSVM accuracy with unigrams and with bigrams, after the files of each set.
+PUBLISHED = {
+    "RT-s": ("rt-polaritydata/rt-polarity.*", 78.05, 79.38),
+    "MPQA": ("MPQA/mpqa.*", 85.25, 86.32),
+    "CR": ("CR/custrev.*", 80.45, 81.75),
+    "Subj": ("SUBJ/subj.*", 92.40, 93.18),
+}
+
+
+@pytest.fixture(scope="module")
+def sentences(raw_text):
+    pieces = (piece for line in Corpus(raw_text("wikipedia")) for piece in line.split(". ") if piece)
+    return list(itertools.islice(pieces, 200_000))
+
+
+@pytest.fixture(scope="module")
+def vectors(wikipedia):
+    """The values do not matter to speed, but the vocabulary does."""
+    words = skipvec.count_skipgrams(wikipedia, n=1, min_count=5).most_common()
+    matrix = np.random.default_rng(0).normal(0.05, 0.3, (len(words), 300))
+    return skipvec.WordVectors([word for (word,), _ in words], matrix, [count for _, count in words])
+
+
+def without_common_component(matrix):
+    component = np.linalg.eigh(matrix.T @ matrix)[1][:, -1]
+    matrix -= np.outer(matrix @ component, component)
+    return matrix
+
+
+def test_sif(race, sentences, vectors):
+    from model2vec import StaticModel
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+    encoder = AverageEncoder(vectors, "sif", n_jobs=THREADS).fit(sentences[:1000])
+    weighted = vectors.matrix * encoder.weights_[:, None]
+    tokenizer = Tokenizer(models.WordLevel({word: row for row, word in enumerate([*vectors, "[UNK]"])}, "[UNK]"))
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Whitespace()
+    static = StaticModel(np.vstack([weighted, np.zeros((1, 300), np.float32)]), tokenizer, normalize=False)
+    counter = CountVectorizer(vocabulary=vectors.words, token_pattern=r"\w+", dtype=np.float32).fit([])
+
+    race.ours(lambda: encoder.transform(sentences), rounds=5)
+    race.time("with fitting", lambda: encoder.fit_transform(sentences), rounds=5)
+    race.time("CountVectorizer", lambda: counter.transform(sentences) @ weighted, rounds=2)
+    race.time("CountVectorizer with fitting", lambda: without_common_component(counter.transform(sentences) @ weighted))
+    race.time("model2vec", lambda: static.encode(sentences))
+
+
+def test_one_sentence_at_a_time(race, sentences, vectors):
+    encoder, peer, some = AverageEncoder(vectors, "sif").fit(sentences[:1000]), vectors.to_gensim(), sentences[:10_000]
+    race.ours(lambda: deque((encoder.transform([text]) for text in some), 0), rounds=5)
+    race.time(
+        "gensim",
+        lambda: deque((peer.get_mean_vector(text.lower().split() or [""], pre_normalize=False) for text in some), 0),
+        rounds=3,
+    )
+
+
+def test_near_duplicates(race, sentences, vectors):
+    matrix = AverageEncoder(vectors, "sif").fit_transform(sentences[:30_000])
+    race.note(pairs=len(race.ours(lambda: skipvec.near_duplicates(matrix))))
+    race.time("nearest", lambda: skipvec.nearest(matrix))
+
+
+def nbsvm(longest, **features):
+    return make_pipeline(SkipgramVectorizer(ngram_range=(1, longest), n_jobs=THREADS, **features), NBSVM())
+
+
+def percent_right(predicted, labels):
+    return round(100 * np.mean(predicted == np.array(labels)), 2)
+
+
+def test_imdb_nbsvm(race, imdb):
+    (train, labels), (test, truth) = imdb["train"], imdb["test"]
+    ours = race.ours(lambda: nbsvm(2).fit(train, labels).predict(test), rounds=5)
+    theirs = race.time("scikit-learn", lambda: peers.sklearn_nbsvm(train, labels, test))
+    unigrams = nbsvm(1).fit(train, labels).predict(test)
+    race.note(
+        accuracy={
+            "skipvec": percent_right(ours, truth),
+            "scikit-learn": percent_right(theirs, truth),
+            "unigrams": percent_right(unigrams, truth),
+        }
+    )
+
+
+def test_imdb_with_features_chosen_on_the_training_split(race, imdb):
+    (train, labels), (test, truth) = imdb["train"], imdb["test"]
+    skips = [(0, 0), (0, 1), (0, 0, 0), (0, 1, 0), (0, 2, 0)]
+    scores = {k: cross_val_score(nbsvm(len(k), k=k), train, labels, cv=3).mean().round(4) for k in skips}
+    best = max(scores, key=scores.get)
+    predicted = race.ours(lambda: nbsvm(len(best), k=best).fit(train, labels).predict(test), rounds=1)
+    race.note(validation=str(scores), chosen=best, accuracy=percent_right(predicted, truth))
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_published_nbsvm_accuracy(race, data, name):
+    pattern, *published = PUBLISHED[name]
+    rows = [
+        (text, path.name) for path in sorted((data / "tasks").glob(pattern)) for text in Corpus(path, encoding="cp1252")
+    ]
+    texts, labels = map(list, zip(*rows, strict=True))
+
+    def accuracy(longest, seed):
+        return (
+            100
+            * cross_val_score(
+                nbsvm(longest), texts, labels, cv=StratifiedKFold(10, shuffle=True, random_state=seed)
+            ).mean()
+        )
+
+    ours = race.ours(
+        lambda: [np.mean(list(map(functools.partial(accuracy, longest), range(3)))).round(2) for longest in (1, 2)],
+        rounds=1,
+    )
+    race.note(accuracy=ours, published=published)

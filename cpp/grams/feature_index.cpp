@@ -1,0 +1,122 @@
+#include "grams/feature_index.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <stdexcept>
+
+namespace skipvec {
+namespace {
+
+constexpr size_t kLookAhead = 16;
+constexpr size_t kKeysInTask = size_t{1} << 17;
+constexpr size_t kFewestForRadixSort = 48;
+
+// Sorts numbers below `bound`, a byte at a time.
+void sort_columns(Buffer<uint32_t>& columns, Buffer<uint32_t>& scratch, size_t bound) {
+  if (columns.size() < kFewestForRadixSort) {
+    std::ranges::sort(columns);
+    return;
+  }
+  scratch.resize(columns.size());
+  for (unsigned shift = 0; (bound >> shift) != 0; shift += 8) {
+    std::array<size_t, 256> starts{};
+    for (const uint32_t column : columns) ++starts[(column >> shift) & 0xFF];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
+    uint32_t* sorted = scratch.data();
+    for (const uint32_t column : columns) sorted[starts[(column >> shift) & 0xFF]++] = column;
+    columns.swap(scratch);
+  }
+}
+
+// Appends one row: each distinct value of `sorted` and how often it occurs.
+void append_row(std::span<const uint32_t> sorted, FeatureRows& rows) {
+  const size_t before = rows.columns.size();
+  rows.columns.resize(before + sorted.size());
+  rows.counts.resize(before + sorted.size());
+  uint32_t* columns = rows.columns.data() + before;
+  uint32_t* counts = rows.counts.data() + before;
+  size_t size = 0;
+  uint32_t previous = kAbsent;
+  uint32_t count = 0;
+  for (const uint32_t column : sorted) {
+    size += column != previous;
+    count = (count * (column == previous)) + 1;
+    columns[size - 1] = previous = column;
+    counts[size - 1] = count;
+  }
+  rows.columns.resize(before + size);
+  rows.counts.resize(before + size);
+  rows.row_sizes.push_back(size);
+}
+
+}  // namespace
+
+FeatureIndex::FeatureIndex(GramKeys keys, std::span<const uint64_t> features)
+    : keys_(std::move(keys)), size_(features.size() / keys_.width()), features_(features.begin(), features.end()) {
+  if (size_ == 0 || size_ > INT32_MAX) throw std::length_error("there must be from 1 to 2^31 features; raise min_df");
+  keys_.scramble(features_);
+  slots_.assign(std::bit_ceil(2 * size_), kAbsent);
+  for (size_t column = 0; column < size_; ++column) {
+    __builtin_prefetch(&slots_[home(&features_[std::min(column + kLookAhead, size_ - 1) * keys_.width()])], 1);
+    size_t slot = home(&features_[column * keys_.width()]);
+    while (slots_[slot] != kAbsent) slot = (slot + 1) & (slots_.size() - 1);
+    slots_[slot] = column;
+  }
+}
+
+void FeatureIndex::find(std::span<const uint64_t> keys, Buffer<uint32_t>& columns) const {
+  const size_t width = keys_.width();
+  const size_t mask = slots_.size() - 1;
+  for (size_t at = 0; at < keys.size(); at += width) __builtin_prefetch(&slots_[home(&keys[at])]);
+  for (size_t at = 0; at < keys.size(); at += width) {
+    __builtin_prefetch(&features_[std::min<size_t>(slots_[home(&keys[at])], size_ - 1) * width]);
+  }
+  for (size_t at = 0; at < keys.size(); at += width) {
+    for (size_t slot = home(&keys[at]); slots_[slot] != kAbsent; slot = (slot + 1) & mask) {
+      const uint64_t* feature = &features_[slots_[slot] * width];
+      if (feature[0] == keys[at] && (width == 1 || std::equal(feature, feature + width, &keys[at]))) {
+        columns.push_back(slots_[slot]);
+        break;
+      }
+    }
+  }
+}
+
+std::vector<FeatureRows> FeatureIndex::rows(Runs sentences, std::span<const int64_t> document_ends,
+                                            const Crew& crew) const {
+  const Runs documents{.ids = sentences.ids, .ends = document_ends};
+  std::vector<size_t> firsts{0};  // of each task's documents, and then their number
+  for (size_t document = 1; document <= document_ends.size(); ++document) {
+    const size_t words = documents.start(document) - documents.start(firsts.back());
+    if (words * keys_.pattern_count() >= kKeysInTask || document == document_ends.size()) firsts.push_back(document);
+  }
+
+  std::vector<FeatureRows> results(firsts.size() - 1);
+  crew.run(results.size(), [&](Tasks& tasks, unsigned /*thread*/) {
+    Buffer<uint64_t> keys;
+    Buffer<uint32_t> columns;
+    Buffer<uint32_t> scratch;
+    FeatureRows rows;
+    for (uint64_t task = 0; tasks.take(task);) {
+      for (size_t document = firsts[task]; document < firsts[task + 1]; ++document) {
+        columns.clear();
+        const size_t end = documents.end(document);
+        for (size_t begin = documents.start(document); begin < end && !tasks.stopped();
+             begin += keys_.batch_positions()) {
+          keys_.enumerate(sentences, begin, std::min(end, begin + keys_.batch_positions()), keys);
+          keys_.scramble(keys);
+          find(keys, columns);
+        }
+        sort_columns(columns, scratch, size_);
+        append_row(columns, rows);
+      }
+      results[task] = rows;  // a copy has no spare room
+      for (auto* buffer : {&rows.columns, &rows.counts, &rows.row_sizes}) buffer->clear();
+    }
+  });
+  return results;
+}
+
+}  // namespace skipvec

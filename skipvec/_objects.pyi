@@ -1,0 +1,16 @@
+"""The loops that walk Python objects. _objects.pyx holds the contracts."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+DOCUMENT_END: bytes
+
+class DocumentPacker:
+    packed: int
+    def __init__(self, documents: Iterable[Any], clean: Callable[[Any, int], str | list[str]]) -> None: ...
+    def pack_texts(self, enough: int) -> bytes: ...
+    def pack_tokens(self, enough: int) -> tuple[bytes, bytes, bytes]: ...
+
+class SkipgramIterator(Iterator[tuple[Any, ...]]):
+    def __init__(self, sentences: list[list[Any]], n: int, k: int) -> None: ...
+    def __next__(self) -> tuple[Any, ...]: ...

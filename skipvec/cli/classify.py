@@ -1,0 +1,174 @@
+"""`skipvec classify`"""
+
+import itertools
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+import skipvec
+from skipvec.cli import options
+from skipvec.runtime.terminal import format_table
+from skipvec.storage.folder import check_destination, is_model, read_folder
+from skipvec.text.corpus import Corpus
+from skipvec.text.documents import Document, is_null
+
+_DEFAULT_FOLDS = 10
+_RECORDS_AT_ONCE = 1 << 14
+
+
+@click.command()
+@click.argument("source")
+@click.option("--label", default="label", help="The field with the label.")
+@click.option(
+    "--cv", "folds", type=click.IntRange(2), help="Folds to cross-validate on.  [default: 10, if nothing else is asked]"
+)
+@click.option("--test", help="A labelled file to score on.")
+@click.option("--predict", help="A table or plain text to label: prints JSONL with id, label and score.")
+@click.option("--id", "id_field", help="The field of --predict that names a record.  [default: its number, from 0]")
+@click.option("-o", "--output", help="Folder to save the classifier in.")
+@click.option("--explain", type=click.IntRange(1), help="Show so many of the most telling features for each label.")
+@options.n_option(default=2, help="Most words in a gram.")
+@options.k_option(default=0)
+@click.option("--min-df", default=1, help="Leave out grams in fewer documents.")
+@click.option("-C", "penalty", default=1.0, help="The SVM's penalty.")
+@click.option("--beta", default=0.25, help="0 is naive Bayes, 1 the SVM alone.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Of the folds.")
+@options.json_option
+@options.tokenizer_options
+@options.reading_options
+@options.jobs_option
+def classify(source: str, label: str, folds: int | None, read: options.Reader, **given: Any) -> None:
+    """Train, cross-validate and apply an NBSVM text classifier.
+
+    SOURCE is a labelled CSV, TSV or JSONL file, or a classifier saved with --output. --field defaults to "text".
+    """
+    from skipvec.compose.classifier import KIND, save_classifier
+
+    if given["output"] is not None:
+        options.check_replaces_only(check_destination(given["output"]), KIND)
+    fields = list(read.fields) or ["text"]
+    tested = given["test"] and _labelled(read([given["test"]], field=fields, id=label))
+    unlabelled = given["predict"] and _unlabelled(read, given["predict"], fields, given["id_field"])
+    if folds is None and not any(given[name] for name in ("test", "predict", "output", "explain")):
+        folds = _DEFAULT_FOLDS
+
+    report: dict[str, Any] = {}
+    if is_model(source):
+        if read_folder(source)[0] != KIND or folds is not None:
+            raise click.UsageError(f"{source} must be a saved classifier, used with --test, --predict or --explain")
+        pipeline = skipvec.load(source)
+    else:
+        texts, labels = _labelled(read([source], field=fields, id=label))
+        pipeline = _new_pipeline(given)
+        if folds is not None:
+            report["cross-validation"] = _scores(labels, _cross_validate(pipeline, texts, labels, folds, given["seed"]))
+        pipeline.fit(texts, labels)
+    if given["output"] is not None:
+        save_classifier(pipeline, given["output"])
+    if tested:
+        if set(tested[1]).isdisjoint(pipeline.classes_):
+            raise ValueError(f"{given['test']} has none of the classifier's labels, {pipeline.classes_.tolist()}")
+        report["test"] = _scores(tested[1], pipeline.predict(tested[0]))
+    features = given["explain"] and pipeline[1].top_features(pipeline[0].get_feature_names_out(), given["explain"])
+    _show(report, features, given["as_json"], to_stderr=bool(unlabelled))
+    if unlabelled:
+        _print_predictions(pipeline, unlabelled)
+
+
+def _new_pipeline(given: dict[str, Any]) -> Any:
+    from sklearn.pipeline import make_pipeline
+
+    vectorizer = skipvec.SkipgramVectorizer(
+        ngram_range=(1, given["n"]),
+        k=given["k"],
+        binary=True,
+        min_df=given["min_df"],
+        tokenizer=given["tokenizer"],
+        n_jobs=given["n_jobs"],
+    )
+    return make_pipeline(vectorizer, skipvec.NBSVM(C=given["penalty"], beta=given["beta"]))
+
+
+def _labelled(corpus: Corpus) -> tuple[list[Document], list[str]]:
+    """Labels are text, whatever the format. Two that differ only in case are more likely a slip than two classes."""
+    texts, labels = [], []
+    for number, (label, text) in enumerate(corpus.records()):
+        if is_null(label) or isinstance(label, list | dict) or not str(label).strip():
+            raise ValueError(f"{corpus._name()}, record {number} (from 0): expected one label, but found {label!r}")
+        texts.append(text)
+        labels.append(str(label).strip())
+    spellings: dict[str, str] = {}
+    for label in sorted(set(labels)):
+        if (other := spellings.setdefault(label.casefold(), label)) != label:
+            raise ValueError(
+                f"{corpus._name()} has the labels {other!r} and {label!r}; spell them alike, or rename one"
+            )
+    if not texts:
+        raise ValueError(f"{corpus._name()} has no records")
+    return texts, labels
+
+
+def _unlabelled(read: options.Reader, path: str, fields: list[str], id_field: str | None) -> Corpus:
+    is_plain = (
+        id_field is None and (path == "-" or Path(path).suffix.lower() == ".txt") and read.format in (None, "text")
+    )
+    return read([path], field=[] if is_plain else fields, id=id_field)
+
+
+def _cross_validate(pipeline: Any, texts: list[Document], labels: list[str], folds: int, seed: int) -> Any:
+    """Each text's prediction by a model that never saw it, nor a copy of it."""
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
+
+    rarest, count = Counter(labels).most_common()[-1]
+    if count < folds:
+        raise ValueError(f"the label {rarest!r} has {count} records, too few for {folds} folds; lower --cv")
+    numbers: dict[str, int] = {}
+    groups = [numbers.setdefault(str(text), len(numbers)) for text in texts]
+    if len(numbers) == len(texts):
+        return cross_val_predict(pipeline, texts, labels, cv=StratifiedKFold(folds, shuffle=True, random_state=seed))
+    return cross_val_predict(
+        pipeline, texts, labels, groups=groups, cv=StratifiedGroupKFold(folds, shuffle=True, random_state=seed)
+    )
+
+
+def _scores(labels: list[str], predicted: Any) -> dict[str, float]:
+    from sklearn.metrics import accuracy_score, f1_score
+
+    return {
+        "records": len(labels),
+        "accuracy": accuracy_score(labels, predicted),
+        "macro_f1": f1_score(labels, predicted, average="macro"),
+    }
+
+
+def _show(report: dict[str, Any], features: Any, as_json: bool, *, to_stderr: bool) -> None:
+    """Predictions, if there are any, have standard output to themselves."""
+    if as_json:
+        click.echo(json.dumps({**report, "features": features} if features else report, indent=2), err=to_stderr)
+        return
+    if report:
+        rows = [
+            [name, f"{row['records']:,}", f"{row['accuracy']:.2%}", f"{row['macro_f1']:.3f}"]
+            for name, row in report.items()
+        ]
+        click.echo(format_table(["", "records", "accuracy", "macro F1"], rows, text_columns=1), err=to_stderr)
+    if features:
+        rows = [[label, name, f"{weight:.4f}"] for label, pairs in features.items() for name, weight in pairs]
+        click.echo(format_table(["label", "feature", "weight"], rows, text_columns=2), err=to_stderr)
+
+
+def _print_predictions(pipeline: Any, corpus: Corpus) -> None:
+    """The score is the winning label's decision value."""
+    records = corpus.records()
+    while batch := list(itertools.islice(records, _RECORDS_AT_ONCE)):
+        counts = pipeline[0].transform([text for _, text in batch])
+        scores = pipeline[1].decision_function(counts)
+        scores = np.abs(scores) if scores.ndim == 1 else scores.max(axis=1)
+        rows = zip(batch, pipeline[1].predict(counts).tolist(), scores.tolist(), strict=True)
+        options.print_lines(
+            json.dumps({"id": name, "label": label, "score": round(score, 6)}) for (name, _), label, score in rows
+        )

@@ -1,0 +1,1 @@
+"""Sentence vectors and classifiers, as scikit-learn estimators on Numba kernels."""

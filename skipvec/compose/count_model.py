@@ -1,0 +1,49 @@
+"""What NBScaler and NBSVM share: tags, saving and loading."""
+
+import os
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from skipvec.storage.folder import Stored, write_folder
+
+
+class CountModel(BaseEstimator):  # type: ignore[misc]
+    """An estimator fitted on labelled rows of counts."""
+
+    _kind: ClassVar[str]  # the name under which `load` knows the class
+    _matrices: ClassVar[tuple[str, ...]]  # the fitted attributes with a column for each feature
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a folder that `skipvec.load` opens."""
+        write_folder(path, self._kind, self._stored())
+
+    def _stored(self) -> Stored:
+        check_is_fitted(self)
+        # Object arrays, which pandas gives for strings, could only be stored as pickles.
+        fitted = {
+            name: value.tolist() if getattr(value, "dtype", None) == np.dtype(object) else value
+            for name, value in vars(self).items()
+            if name.endswith("_")
+        }
+        return {"settings": self.get_params(), "fitted": fitted}
+
+    @classmethod
+    def _restore(cls, stored: Stored, tokenizer: object) -> Self:
+        model = cls(**stored["settings"])
+        fitted = {
+            name: np.array(value, object) if isinstance(value, list) else value
+            for name, value in stored["fitted"].items()
+        }
+        if any(fitted[name].shape[1:] != (fitted["n_features_in_"],) for name in cls._matrices):
+            raise TypeError("the weights do not fit the features")
+        for name in (name for name in fitted if name.endswith("_") and name[0] != "_"):
+            setattr(model, name, fitted[name])
+        return model
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = tags.target_tags.required = True
+        return tags

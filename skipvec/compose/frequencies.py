@@ -1,0 +1,125 @@
+"""Word frequencies, from wherever they can honestly be had, and the weights that follow from them."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skipvec import _core
+from skipvec.compose.lookup import LookedUp, Lookup
+from skipvec.runtime.arguments import real_number
+from skipvec.text.corpus import Corpus, as_corpus
+from skipvec.text.encoded import Reading
+from skipvec.text.files import find_files
+
+_COUNT_LINE = re.compile(r'"?([^\s"]+|")"?\s*[\s,;]\s*"?(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)"?[\s,;]*')
+_LINES_SAMPLED = 100
+_LINES_BEFORE_COUNTS = 3  # a title and a header
+
+
+class Frequencies(NamedTuple):
+    """For each row of the vectors, its count out of `total` words, or for idf out of `total` documents."""
+
+    counts: NDArray[np.float64]
+    total: float
+    source: str
+
+
+def find_frequencies(
+    given: Any, lookup: Lookup, reading: Reading, fitted: LookedUp, *, by_document: bool
+) -> Frequencies:
+    """From `given`, else the vectors' own counts, else the fitted texts. Only text can tell document frequencies."""
+    table = given if isinstance(given, Mapping) else _read_count_file(given)
+    own = lookup.vectors.counts
+    if table is not None:
+        if by_document:
+            raise ValueError(
+                "idf needs the number of documents that hold each word: give frequencies= a corpus, not counts"
+            )
+        found = _count_table(table, lookup)
+    elif given is not None:
+        found = Frequencies(*_count_text(lookup.read(as_corpus(given), reading), lookup, by_document), "corpus")
+    elif own is not None and not by_document and own.max() > 1:  # all ones stand for "unknown" in a fastText file
+        return Frequencies(own.astype(float), float(own.sum()), "vectors")
+    else:
+        found = Frequencies(*_count_text(fitted, lookup, by_document), "fitted texts")
+    if not found.counts.any():
+        raise ValueError(f"no word of the {found.source} has a vector, so there are no frequencies to weight by")
+    return found
+
+
+def _read_count_file(source: Any) -> dict[str, float] | None:
+    """The counts, if `source` names one file whose lines are each a word and a number."""
+    if not isinstance(source, str | os.PathLike) or len(files := find_files(source)) > 1 or files[0].is_pipe:
+        return None
+
+    def lines() -> Iterable[tuple[int, str]]:
+        numbered = enumerate(map(str, Corpus(source, format="text")), 1)
+        return ((number, line.strip()) for number, line in numbered if line.strip(" \t,;"))
+
+    matches = [bool(_COUNT_LINE.fullmatch(line)) for _, line in itertools.islice(lines(), _LINES_SAMPLED)]
+    skipped = matches.index(True) if any(matches) else len(matches)
+    if skipped > _LINES_BEFORE_COUNTS or sum(matches) <= 0.75 * (len(matches) - skipped):
+        return None
+    counts: dict[str, float] = {}
+    for number, line in itertools.islice(lines(), skipped, None):
+        match = _COUNT_LINE.fullmatch(line)
+        if match is None:
+            raise ValueError(f"{source}, line {number}: expected a word and its count, but found {line[:60]!r}")
+        counts[match[1]] = counts.get(match[1], 0) + float(match[2])
+    return counts
+
+
+def _count_table(table: Mapping[str, float], lookup: Lookup) -> Frequencies:
+    values = np.array([real_number(f"the count of {word!r}", count, 0) for word, count in table.items()])
+    rows = lookup.rows_of(_core.Vocabulary(list(table), np.ones(len(table), np.int64)))
+    known = rows != _core.ABSENT
+    counts = np.bincount(rows[known], values[known], len(lookup.vectors)).astype(float)
+    # Lower-case counts also serve cased vectors, or "The" would pass for a rare word.
+    for row in np.flatnonzero(counts == 0).tolist():
+        counts[row] = table.get(lookup.vectors.words[row].lower(), 0)
+    return Frequencies(counts, float(values.sum()), "counts given")
+
+
+def _count_text(found: LookedUp, lookup: Lookup, by_document: bool) -> tuple[NDArray[np.float64], float]:
+    size, ends = len(lookup.vectors), found.text.document_ends
+    rows = np.minimum(found.rows, size)
+    if not by_document:
+        return np.bincount(rows, found.seen.counts(), size + 1)[:size].astype(float), float(len(found.text.ids))
+    counts = np.zeros(size + 1)
+    for some in lookup.slices(ends):
+        first = ends[some.start - 1] if some.start else 0
+        documents = np.arange(some.stop - some.start).repeat(np.diff(ends[some], prepend=first))
+        pairs = np.sort(documents * (size + 1) + rows[found.text.ids[first : ends[some.stop - 1]]])
+        np.add.at(counts, pairs[np.diff(pairs, prepend=-1) != 0] % (size + 1), 1.0)
+    return counts[:size], float(np.count_nonzero(np.diff(ends, prepend=0)))
+
+
+def weights_for(weighting: str, frequencies: Frequencies, a: float, mean_length: float) -> NDArray[np.float32]:
+    """A weight for each row, and then one for words that have only subwords, which count as never seen."""
+    counts = np.append(frequencies.counts, 0)
+    shares = counts / frequencies.total
+    weights: NDArray[np.float64]
+    if weighting == "idf":
+        weights = np.log(frequencies.total / (1 + counts)).clip(min=0)
+        if not weights[counts > 0].any():
+            raise ValueError("idf gives every word of so few documents the weight 0; fit on more, or give frequencies=")
+    elif weighting == "sif":
+        weights = a / (a + shares)
+    else:
+        weights = _usif_weights(shares, mean_length)
+    return weights.astype(np.float32)
+
+
+def _usif_weights(shares: NDArray[np.float64], mean_length: float) -> NDArray[np.float64]:
+    """Ethayarajh's estimate of `a`, kept finite where no word, or every word, counts as frequent."""
+    seen = shares[shares > 0]
+    size = max(len(seen), 2)
+    frequent = np.clip(np.count_nonzero(seen > 1 - (1 - 1 / size) ** mean_length), 1, size - 1) / size
+    a = (1 - frequent) / (frequent * size / 2)
+    weights: NDArray[np.float64] = a / (np.maximum(shares, seen.min()) + a / 2)
+    return weights

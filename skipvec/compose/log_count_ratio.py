@@ -1,0 +1,139 @@
+"""Naive Bayes log-count ratios over CSR matrices, for NBScaler and NBSVM."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_non_negative, validate_data
+
+from skipvec.compose.compiling import kernel
+
+_KEPT_TYPES = [np.float64, np.float32, np.int64, np.int32]
+
+
+def checked_counts(estimator: Any, X: Any, *, reset: bool = False) -> Any:
+    """Counts as CSR with sorted, distinct columns in each row. The caller's matrix is never changed."""
+    if isinstance(X, list) and X and isinstance(X[0], str):
+        raise TypeError(
+            f"{type(estimator).__name__} takes counts, not texts: put a SkipgramVectorizer before it in a pipeline"
+        )
+    X = validate_data(estimator, X, accept_sparse="csr", dtype=_KEPT_TYPES, reset=reset)
+    check_non_negative(X, type(estimator).__name__)
+    X = X if sparse.issparse(X) else sparse.csr_matrix(X)
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
+def checked_labels(estimator: Any, X: Any, y: Any) -> tuple[Any, NDArray[Any], NDArray[np.intp]]:
+    """The counts, the classes in sorted order, and each row's class number."""
+    y = validate_data(estimator, y=y)
+    X = checked_counts(estimator, X, reset=True)
+    if X.shape[0] != len(y):
+        raise ValueError(f"there are {X.shape[0]} rows but {len(y)} labels")
+    check_classification_targets(y)
+    classes, numbers = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"{type(estimator).__name__} needs two or more classes, but y has only one class")
+    return X, classes, numbers
+
+
+def log_count_ratios(X: Any, classes: NDArray[np.intp], alpha: float, binarize: bool) -> NDArray[np.float64]:
+    """A row for each class against all others; with two classes, only the second's.
+
+    A feature that no row has gets 0 and takes no part in the norms.
+    """
+    counts = np.zeros((classes.max() + 1, X.shape[1]))
+    _add_by_class(X.indptr, X.indices, X.data, classes, binarize, counts)
+    totals = counts.sum(axis=0)
+    seen = totals > 0
+    ratios = counts[1:].copy() if len(counts) == 2 else counts
+    for row in ratios:
+        inside, outside = row[seen] + alpha, totals[seen] - row[seen] + alpha
+        row[seen] = np.log(inside / inside.sum()) - np.log(outside / outside.sum())
+    return ratios
+
+
+def scaled(X: Any, ratios: NDArray[np.float64], binarize: bool, order: NDArray[np.intp] | None = None) -> Any:
+    """The rows of X, in `order` if given, times each row of `ratios` in turn, side by side."""
+    order = np.arange(X.shape[0]) if order is None else order
+    starts = np.concatenate([[0], np.diff(X.indptr)[order].cumsum(dtype=np.int64) * len(ratios)])
+    width = X.shape[1] * len(ratios)
+    indices, values = (
+        np.empty(starts[-1], np.int32 if max(width, starts[-1]) < 1 << 31 else np.int64),
+        np.empty(starts[-1]),
+    )
+    _scale(X.indptr, X.indices, X.data, order, ratios, binarize, indices, values)
+    return sparse.csr_matrix((values, indices, starts), (len(order), width))
+
+
+def row_hashes(X: Any, binarize: bool) -> NDArray[np.float64]:
+    """Numbers that depend on the rows' content alone, and put them in an order that looks random."""
+    return products(X, np.random.default_rng(0).random((1, X.shape[1])), binarize)[:, 0] % 1
+
+
+def products(X: Any, weights: NDArray[np.float64], binarize: bool) -> NDArray[np.float64]:
+    """X times the transpose of `weights`."""
+    out = np.zeros((X.shape[0], len(weights)))
+    _multiply(X.indptr, X.indices, X.data, weights, binarize, out)
+    return out
+
+
+@kernel
+def _value(count: float, binarize: bool) -> float:
+    return 1.0 if binarize and count > 0 else float(count)
+
+
+@kernel
+def _add_by_class(
+    starts: NDArray[Any],
+    columns: NDArray[Any],
+    counts: NDArray[Any],
+    classes: NDArray[np.intp],
+    binarize: bool,
+    out: NDArray[np.float64],
+) -> None:
+    for row in range(len(classes)):
+        sums = out[classes[row]]
+        for at in range(starts[row], starts[row + 1]):
+            sums[columns[at]] += _value(counts[at], binarize)
+
+
+@kernel
+def _scale(
+    starts: NDArray[Any],
+    columns: NDArray[Any],
+    counts: NDArray[Any],
+    order: NDArray[np.intp],
+    ratios: NDArray[np.float64],
+    binarize: bool,
+    out_columns: NDArray[Any],
+    out_values: NDArray[np.float64],
+) -> None:
+    filled = 0
+    for row in order:
+        for number in range(len(ratios)):
+            for at in range(starts[row], starts[row + 1]):
+                out_columns[filled] = number * ratios.shape[1] + columns[at]
+                out_values[filled] = ratios[number, columns[at]] * _value(counts[at], binarize)
+                filled += 1
+
+
+@kernel
+def _multiply(
+    starts: NDArray[Any],
+    columns: NDArray[Any],
+    counts: NDArray[Any],
+    weights: NDArray[np.float64],
+    binarize: bool,
+    out: NDArray[np.float64],
+) -> None:
+    for number in range(len(weights)):
+        for row in range(len(out)):
+            total = 0.0
+            for at in range(starts[row], starts[row + 1]):
+                total += weights[number, columns[at]] * _value(counts[at], binarize)
+            out[row, number] = total

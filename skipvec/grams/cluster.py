@@ -1,0 +1,158 @@
+"""Coverage and counts on a Dask cluster. Every task can be run again from its inputs, so losing a worker is harmless."""
+
+import bisect
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from distributed import as_completed
+from numpy.typing import NDArray
+
+from skipvec import _core
+from skipvec.grams.counting import KeyCounts, count_dtype, count_keys, key_order
+from skipvec.grams.smallest_skips import smallest_skips
+from skipvec.grams.targets import Targets
+from skipvec.runtime.progress import Progress
+from skipvec.runtime.spool import Spool
+from skipvec.text.blocks import Block, BlockReader, Encoded
+from skipvec.text.corpus import CHUNK_BYTES, Corpus
+from skipvec.text.encoded import Reading, encode_known_words
+from skipvec.text.scan import Handler, scan_blocks
+from skipvec.text.shards import split_corpus
+
+# A vocabulary in a form that can be pickled.
+Words: TypeAlias = tuple[list[str], NDArray[np.int64]]
+
+_TASKS_FOR_EACH_THREAD = 4  # so that a slow or lost worker holds up little
+_MERGE_OVERHEAD = 4  # merging a partition takes this many times its size
+_LARGEST_PARTITION_BYTES = 1 << 27
+
+
+def smallest_skips_on_cluster(
+    client: Any, train: Corpus, reading: Reading, vocabulary: _core.Vocabulary, test: Encoded, n: int, k: int
+) -> tuple[NDArray[np.uint8], int]:
+    """The same as `smallest_skips`: each task scans a share of the files, and the results merge by minimum."""
+    shared = client.submit(tuple, [_words_of(vocabulary), test.ids, test.sentence_ends], pure=False)
+    scans = _for_each_shard(client, train, reading, functools.partial(_scan_shard, n=n, k=k), shared)
+    results: Iterator[tuple[NDArray[np.uint8], int]] = _results(scans, "Scanning", reading)
+    return functools.reduce(lambda a, b: (np.minimum(a[0], b[0]), a[1] + b[1]), results)
+
+
+def count_on_cluster(
+    client: Any, corpus: Corpus, reading: Reading, shape: tuple[int, int], min_count: int, memory: int
+) -> tuple[_core.Vocabulary, KeyCounts]:
+    """Workers agree on word ids, count their shards, and merge the counts by ranges of keys."""
+    words = client.submit(_merge_words, *_for_each_shard(client, corpus, reading, _words_of_shard))
+    tables = _for_each_shard(
+        client, corpus, reading, functools.partial(_count_shard, shape=shape, memory=memory), words
+    )
+    sizes = list(_results(client.map(_size_of, tables), "Counting", reading))
+    total, table_bytes = (sum(column) for column in zip(*sizes, strict=True))
+    count = max(len(tables), table_bytes // min(_LARGEST_PARTITION_BYTES, memory // _MERGE_OVERHEAD))
+    count = min(count, 4096)
+    vocabulary = _core.Vocabulary(*words.result())
+
+    keys, counts = Spool(np.uint64, reading.temp_dir), Spool(count_dtype(total), reading.temp_dir)
+    with Progress("Merging", count, "partitions", enabled=reading.progress) as bar:
+        for first in range(0, count, len(tables)):  # a few at a time, so that finished ones do not pile up
+            merges = [
+                client.submit(_merge, min_count, *client.map(_partition, tables, number=number, count=count))
+                for number in range(first, min(count, first + len(tables)))
+            ]
+            for merge in merges:
+                merged_keys, merged_counts = merge.result()
+                keys.append(merged_keys.ravel())
+                counts.append(merged_counts)
+                bar.advance(1)
+    width = _core.GramKeys([shape], len(vocabulary)).width
+    return vocabulary, KeyCounts(keys.finish().reshape(-1, width), counts.finish(), total)
+
+
+def _for_each_shard(client: Any, corpus: Corpus, reading: Reading, task: Callable[..., Any], *shared: Any) -> list[Any]:
+    shards = split_corpus(corpus, _TASKS_FOR_EACH_THREAD * max(1, sum(client.nthreads().values())))
+    quiet = dataclasses.replace(reading, progress=False)
+    # Dask would look inside plain arguments, and take tuples and strings there for its own.
+    return [client.submit(_call, _Task(task, shard, quiet), *shared, pure=False) for shard in shards]
+
+
+class _Task:
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self.run = functools.partial(function, *arguments)
+
+
+def _call(task: _Task, *shared: Any) -> Any:
+    return task.run(*shared)
+
+
+def _results(futures: list[Any], label: str, reading: Reading) -> Iterator[Any]:
+    """In the order in which they finish."""
+    try:
+        with Progress(label, len(futures), "shards", enabled=reading.progress) as bar:
+            for future in as_completed(futures):
+                yield future.result()
+                bar.advance(1)
+    finally:
+        for future in futures:
+            future.release()
+
+
+def _words_of(vocabulary: _core.Vocabulary) -> Words:
+    return vocabulary.words(), vocabulary.counts()
+
+
+def _scan_shard(
+    shard: Corpus, reading: Reading, shared: tuple[Any, ...], n: int, k: int
+) -> tuple[NDArray[np.uint8], int]:
+    words, ids, ends = shared
+    return smallest_skips(shard, reading, _core.Vocabulary(*words), Targets(ids, ends, n), k)
+
+
+def _words_of_shard(shard: Corpus, reading: Reading) -> Words:
+    vocabularies: list[_core.Vocabulary] = []
+
+    def new_handler() -> Handler:
+        vocabularies.append(vocabulary := _core.Vocabulary())
+
+        def handle(place: object, block: Block) -> None:
+            block.encode(vocabulary, grow=True)
+
+        return handle
+
+    scan_blocks(BlockReader(shard, reading.tokenizer, CHUNK_BYTES), new_handler, reading.threads, "", progress=False)
+    return _merge_words(*map(_words_of, vocabularies))
+
+
+def _merge_words(*parts: Words) -> Words:
+    merged = _core.Vocabulary()
+    for part in parts:
+        merged.absorb(_core.Vocabulary(*part))
+    return _words_of(merged.sorted())
+
+
+def _count_shard(shard: Corpus, reading: Reading, words: Words, shape: tuple[int, int], memory: int) -> KeyCounts:
+    vocabulary = _core.Vocabulary(*words)
+    text = encode_known_words(shard, reading, vocabulary)
+    return count_keys(_core.GramKeys([shape], len(vocabulary)), text, 1, memory, reading)
+
+
+def _size_of(table: KeyCounts) -> tuple[int, int]:
+    return table.total, table.keys.nbytes + table.counts.nbytes
+
+
+def _partition(table: KeyCounts, number: int, count: int) -> tuple[NDArray[np.uint64], NDArray[Any]]:
+    """The rows in one of `count` equal ranges of keys."""
+    heads = table.keys[:, 0]
+    start, stop = (bisect.bisect_left(heads, (edge << 64) // count, key=int) for edge in (number, number + 1))
+    return table.keys[start:stop], table.counts[start:stop]
+
+
+def _merge(min_count: int, *parts: tuple[NDArray[np.uint64], NDArray[Any]]) -> tuple[NDArray[np.uint64], NDArray[Any]]:
+    keys, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
+    order = key_order(keys)
+    keys = keys[order]
+    is_first = np.ones(len(keys), bool)
+    is_first[1:] = (keys[1:] != keys[:-1]).any(axis=1)
+    sums = np.add.reduceat(counts[order], np.flatnonzero(is_first), dtype=np.uint64)
+    return keys[is_first][sums >= min_count], sums[sums >= min_count]

@@ -1,0 +1,53 @@
+"""Runs the native counter, whose table goes to temporary files and comes back mapped."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skipvec import _core
+from skipvec.runtime.progress import Progress
+from skipvec.runtime.spool import is_mapped, map_file, scratch_file
+from skipvec.text.blocks import Encoded
+from skipvec.text.encoded import Reading
+
+
+class KeyCounts(NamedTuple):
+    """Scrambled keys in rising order, their counts, and the occurrences of all grams, rare ones included."""
+
+    keys: NDArray[np.uint64]
+    counts: NDArray[np.unsignedinteger[Any]]
+    total: int
+
+
+def count_dtype(most: int) -> type[np.uint32] | type[np.uint64]:
+    """The narrower type that holds counts up to `most`."""
+    return np.uint32 if most < 1 << 32 else np.uint64
+
+
+def count_keys(layout: _core.GramKeys, text: Encoded, min_count: int, memory: int, reading: Reading) -> KeyCounts:
+    """Count the grams of `layout`. The files have no names, so nothing can be left behind."""
+    dtype = count_dtype(len(text.ids) * layout.pattern_count)
+    with (
+        scratch_file(reading.temp_dir) as key_file,
+        scratch_file(reading.temp_dir) as count_file,
+        scratch_file(reading.temp_dir, explain_errors=True) as spill_file,
+        Progress("Counting", len(text.ids), "words", enabled=reading.progress) as bar,
+    ):
+        total = layout.count(
+            text.ids,
+            text.sentence_ends,
+            min_count=min_count,
+            memory=memory,
+            ids_are_mapped=is_mapped(text.ids),
+            descriptors=(spill_file.fileno(), key_file.fileno(), count_file.fileno()),
+            wide_counts=dtype is np.uint64,
+            threads=reading.threads,
+            report=bar.update,
+        )
+        return KeyCounts(map_file(key_file, np.uint64).reshape(-1, layout.width), map_file(count_file, dtype), total)
+
+
+def key_order(keys: NDArray[np.uint64]) -> NDArray[np.intp]:
+    """The order in which keys rise."""
+    return np.argsort(keys[:, 0]) if keys.shape[1] == 1 else np.lexsort(keys.T[::-1])

@@ -1,0 +1,221 @@
+"""Skip-gram counts as features."""
+
+import math
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from skipvec._core import LONGEST_GRAM
+from skipvec.grams.features import Features
+from skipvec.grams.limits import check_gram_shape
+from skipvec.runtime.arguments import one_of, real_number, store_arguments, whole_number
+from skipvec.runtime.spool import TempDir
+from skipvec.storage.folder import Stored, write_folder
+from skipvec.text.corpus import Source, as_documents
+from skipvec.text.encoded import Reading
+from skipvec.text.tokenizer import (
+    Tokenizer,
+    TokenizerArgument,
+    TokenizerFunction,
+    describe_tokenizer,
+    resolve_tokenizer,
+    restore_tokenizer,
+)
+
+FEATURE_TOKENIZER = Tokenizer(keep_punctuation=True, split_sentences=False)
+
+
+class SkipgramVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Turns texts into a sparse matrix of skip-gram counts, like scikit-learn's `CountVectorizer`.
+
+    A feature is a sequence of words, wherever its gaps fall, and its name is those words joined by spaces. With `k=0`
+    and the same tokens the matrix equals `CountVectorizer`'s.
+
+    Args:
+        ngram_range: The fewest and the most words in a gram.
+        k: The most words skipped: one number, or one for each order in `ngram_range`, as a list or a dict by n.
+        binary: Give 1 for any count above 0.
+        min_df: Leave out features in fewer documents than this; a float is a share of the documents.
+        max_df: Leave out features in more documents than this; a float is a share.
+        max_features: Keep only the most frequent features.
+        stop_words: Words removed before grams are formed, or "english" for scikit-learn's list.
+        vocabulary: Fixed feature names, in column order or mapped to their columns. The three limits then do not apply.
+        dtype: Of the matrix.
+        tokenizer: By default `Tokenizer(keep_punctuation=True, split_sentences=False)`.
+        n_jobs: Threads; all cores by default.
+        temp_dir: The folder for temporary files.
+        progress: Show progress if standard error is a terminal.
+    """
+
+    def __init__(
+        self,
+        *,
+        ngram_range: tuple[int, int] = (1, 1),
+        k: int | Sequence[int] | Mapping[int, int] = 0,
+        binary: bool = False,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        stop_words: str | Collection[str] | None = None,
+        vocabulary: Iterable[str] | Mapping[str, int] | None = None,
+        dtype: DTypeLike = np.int64,
+        tokenizer: TokenizerArgument = None,
+        n_jobs: int | None = None,
+        temp_dir: TempDir = None,
+        progress: bool = True,
+    ) -> None:
+        store_arguments(self, locals())
+
+    def fit(self, texts: Source, y: object = None) -> Self:
+        """Learn the features of `texts`: an iterable of documents, a `Path` or a `Corpus`."""
+        self._fit(texts, need_matrix=False)
+        return self
+
+    def fit_transform(self, texts: Source, y: object = None) -> Any:
+        """`fit` and `transform` in one reading."""
+        return self._fit(texts, need_matrix=True)
+
+    def transform(self, texts: Source) -> Any:
+        """A CSR matrix with a row for each document."""
+        features = self._fitted()
+        reading = self._reading(features.tokenizer)
+        return features.matrix(*features.read(as_documents(texts), reading), reading, self.binary, self.dtype)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """The name of each column."""
+        return self._fitted().names(slice(None))
+
+    def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
+        """For each row of a matrix, the names of its features that are not zero."""
+        return [self._fitted().names(row.nonzero()[1]) for row in sparse.csr_matrix(X)]
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        """The column of each feature name. It is built on first use."""
+        return self._fitted().columns
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a folder that `skipvec.load` opens."""
+        write_folder(path, "SkipgramVectorizer", self._stored())
+
+    def _stored(self) -> Stored:
+        features = self._fitted()
+        settings = {name: getattr(self, name) for name in ("binary", "min_df", "max_df", "max_features")}
+        return {
+            "settings": {**settings, "dtype": np.dtype(self.dtype).name},
+            "fixed": self.vocabulary is not None,
+            "orders": [list(order) for order in features.orders],
+            "stop_words": tuple(sorted(features.stop_words)),
+            "words": features.words,
+            "keys": features.keys,
+            "tokenizer": describe_tokenizer(features.tokenizer),
+        }
+
+    @classmethod
+    def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
+        orders = [(n, k) for n, k in stored["orders"]]
+        tokenizer = resolve_tokenizer(restore_tokenizer(stored["tokenizer"], tokenizer))
+        features = Features(orders, frozenset(stored["stop_words"]), tokenizer, tuple(stored["words"]), stored["keys"])
+        vectorizer = cls(
+            ngram_range=(orders[0][0], orders[-1][0]),
+            k=[k for _, k in orders],
+            stop_words=stored["stop_words"] or None,
+            vocabulary=features.names(slice(None)).tolist() if stored["fixed"] else None,
+            tokenizer=tokenizer,
+            **stored["settings"],
+        )
+        vectorizer.features_ = features
+        return vectorizer
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.requires_fit = self.vocabulary is None
+        return tags
+
+    def _fitted(self) -> Features:
+        if self.vocabulary is not None and not hasattr(self, "features_"):
+            self.fit([])
+        check_is_fitted(self, "features_")
+        return self.features_
+
+    def _reading(self, tokenizer: TokenizerArgument) -> Reading:
+        return Reading.of(
+            FEATURE_TOKENIZER if tokenizer is None else tokenizer, self.n_jobs, self.temp_dir, self.progress
+        )
+
+    def _fit(self, texts: Source, *, need_matrix: bool) -> Any:
+        corpus, reading = as_documents(texts), self._reading(self.tokenizer)
+        blank = Features(self._orders(), self._stop_words(), reading.tokenizer)
+        if self.vocabulary is not None:
+            self.features_: Features = blank.with_names(_in_column_order(self.vocabulary))
+            return self.transform(corpus) if need_matrix else None
+
+        seen, text = blank.read(corpus, reading)
+        least, most = (self._documents(name, len(text.document_ends)) for name in ("min_df", "max_df"))
+        limit = None if self.max_features is None else whole_number("max_features", self.max_features, 1)
+        if least > most:
+            raise ValueError(f"min_df={self.min_df} asks for more documents than max_df={self.max_df} allows")
+        features = blank.with_grams_of(seen, text, math.ceil(least), reading)
+        prunes = least > 1 or most < len(text.document_ends) or limit is not None
+        matrix = features.matrix(seen, text, reading, self.binary, self.dtype) if need_matrix or prunes else None
+        if prunes:
+            kept = _frequent_columns(matrix, least, most, limit)
+            features, matrix = features.with_keys(features.keys[kept]), matrix[:, kept]  # type: ignore[index]
+        self.features_ = features
+        return matrix
+
+    def _orders(self) -> list[tuple[int, int]]:
+        """Each n with its k."""
+        if not isinstance(self.ngram_range, Sequence) or len(self.ngram_range) != 2:
+            raise ValueError(f"ngram_range must be a pair such as (1, 2), not {self.ngram_range!r}")
+        first = whole_number("ngram_range[0]", self.ngram_range[0], 1)
+        orders = range(first, whole_number("ngram_range[1]", self.ngram_range[1], first, LONGEST_GRAM) + 1)
+        if isinstance(self.k, Mapping):
+            skips = [self.k.get(n, 0) for n in orders] if set(self.k) <= set(orders) else []
+        else:
+            skips = list(self.k) if isinstance(self.k, Iterable) else [self.k] * len(orders)
+        if len(skips) != len(orders):
+            raise ValueError(
+                f"k must be one number, or one for each n in ngram_range={self.ngram_range}, not {self.k!r}"
+            )
+        return [check_gram_shape(n, k) for n, k in zip(orders, skips, strict=True)]
+
+    def _stop_words(self) -> frozenset[str]:
+        if not isinstance(self.stop_words, str):
+            return frozenset(() if self.stop_words is None else self.stop_words)
+        one_of("stop_words, as a str,", self.stop_words, ["english"])
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        return frozenset(ENGLISH_STOP_WORDS)
+
+    def _documents(self, name: str, count: int) -> float:
+        """min_df or max_df as a number of documents."""
+        value = getattr(self, name)
+        return whole_number(name, value, 0) if isinstance(value, Integral) else real_number(name, value, 0, 1) * count
+
+
+def _in_column_order(vocabulary: Iterable[str] | Mapping[str, int]) -> list[str]:
+    if isinstance(vocabulary, str):
+        raise TypeError("vocabulary must be a list of feature names, not one str")
+    if isinstance(vocabulary, Mapping):
+        if sorted(vocabulary.values()) != list(range(len(vocabulary))):
+            raise ValueError("the columns in vocabulary must count up from 0, with no gaps or repeats")
+        return sorted(vocabulary, key=vocabulary.__getitem__)
+    return sorted(vocabulary) if isinstance(vocabulary, set | frozenset) else list(vocabulary)
+
+
+def _frequent_columns(matrix: Any, least: float, most: float, limit: int | None) -> NDArray[np.intp]:
+    documents = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    kept = np.flatnonzero((documents >= least) & (documents <= most))
+    if limit is not None and len(kept) > limit:
+        totals = np.asarray(matrix.sum(axis=0)).ravel()[kept]
+        kept = np.sort(kept[np.argsort(-totals)[:limit]])  # the sort that CountVectorizer uses, so ties fall alike
+    return kept

@@ -1,0 +1,76 @@
+import json
+
+import numpy as np
+import pytest
+
+import skipvec
+from skipvec.cli import embed
+from tests.reference.corpora import topic_sentences
+
+TEXTS = [" ".join(words) for words in topic_sentences(90, topics=3)]
+
+
+@pytest.fixture
+def vectors(tmp_path):
+    skipvec.WordVectors.random(sorted({word for text in TEXTS for word in text.split()}), 40, random_state=0).save(
+        tmp_path / "v.txt", "glove"
+    )
+    return tmp_path / "v.txt"
+
+
+@pytest.fixture
+def table(write):
+    return write("id,text,label\n" + "".join(f"r{at},{text},{text[0]}\n" for at, text in enumerate(TEXTS)), "table.csv")
+
+
+def test_embed(run, vectors, table, write, tmp_path, monkeypatch):
+    monkeypatch.setattr(embed, "_DOCUMENTS_IN_BATCH", 7)
+    out = tmp_path / "out.npy"
+    expected = skipvec.AverageEncoder(skipvec.WordVectors.load(vectors), "sif").fit_transform(TEXTS)
+    assert (
+        "fitted texts"
+        in run("embed", vectors, table, "--field", "text", "-o", out, "--save-encoder", tmp_path / "encoder").err
+    )
+    np.testing.assert_array_equal(np.load(out), expected)
+    assert run("embed", tmp_path / "encoder", "-", "-o", out, stdin=f"\n{TEXTS[5]}".encode()).status == 0
+    np.testing.assert_array_equal(np.load(out), [np.zeros(40), expected[5]])
+    assert "--fit-on" in run("embed", vectors, "-", "-o", out).err
+    model = skipvec.Doc2Vec(dim=5).fit(TEXTS)
+    model.save(tmp_path / "model")
+    run("embed", tmp_path / "model", write("\n".join(TEXTS)), "-o", out)
+    np.testing.assert_array_equal(np.load(out), model.transform(TEXTS))
+
+
+def test_similar_texts(run, vectors, table):
+    table.write_text(table.read_text() + f"copy,{TEXTS[4].upper()}!,b\n")
+    common = ["--texts", table, "--field", "text", "--id", "id"]
+    assert json.loads(run("similar", vectors, TEXTS[9], *common, "--json", "--top", 1).out)[0]["id"] == "r9"
+    assert run("similar", vectors, *common, "--duplicates", "--threshold", 0.9999).out.splitlines()[1].split()[:3] == [
+        "r4",
+        "copy",
+        "1.000",
+    ]
+
+
+def test_classify(run, table, write, tmp_path):
+    assert json.loads(run("classify", table, "--json").out)["cross-validation"]["accuracy"] == 1
+    assert "100.00%" in run("classify", table, "--test", table, "--explain", 2, "-o", tmp_path / "model").out
+    predictions = run("classify", tmp_path / "model", "--predict", write("c1 c2\na3")).out.splitlines()
+    assert [(row["id"], row["label"]) for row in map(json.loads, predictions)] == [(0, "c"), (1, "a")]
+    assert json.loads(run("classify", table, "--predict", table, "--id", "id").out.splitlines()[1])["id"] == "r1"
+    assert list(skipvec.load(tmp_path / "model").predict(["b1"])) == ["b"]
+
+
+def test_copies_never_leak_across_folds(run, write):
+    rows = "".join(f"only{at},{at % 2}\n" for at in range(40)) * 5
+    assert (
+        json.loads(run("classify", write("text,label\n" + rows, "t.csv"), "--json").out)["cross-validation"]["accuracy"]
+        < 0.7
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"), [("a,x\nb,\n", "record 1"), ("a,pos\nb,Pos\n", "spell them alike"), ("a,x\nb,y\n", "too few")]
+)
+def test_bad_labels(run, write, rows, message):
+    assert message in run("classify", write("text,label\n" + rows, "t.csv")).err
