@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 pytest_plugins = ["benchmarks.inputs"]
@@ -65,6 +66,24 @@ def race(benchmark, request):
     contest = Race(benchmark, request.node.name.removeprefix("test_"))
     yield contest
     contest.finish()
+
+
+@pytest.fixture
+def quality(data, race):
+    """quality(name, vectors, ...) notes the mean scores on analogies (30,000 words), WordSim-353 and SimLex-999."""
+
+    def note(name, *runs):
+        scores = [
+            [
+                vectors.score_analogies(data / "words/questions-words.txt", limit=30_000).accuracy,
+                vectors.score_similarity(data / "words/wordsim353/combined.tab").spearman,
+                vectors.score_similarity(data / "words/SimLex-999/SimLex-999.txt").spearman,
+            ]
+            for vectors in runs
+        ]
+        race.note(**{f"{name} quality": np.mean(scores, axis=0).round(3).tolist()})
+
+    return note
 
 
 _MEASURED = """

@@ -88,7 +88,7 @@ def duckdb_counts(path, n, k):
         database.register("grams", grams)
         return database.sql(
             "select count(*), sum(c), sum(c * c) from (select count(*) c from grams group by key)"
-        ).fetchone()
+        ).fetchall()[0]
 
 
 def sklearn_nbsvm(train, labels, test):

@@ -88,12 +88,14 @@ def test_imdb_nbsvm(race, imdb):
     (train, labels), (test, truth) = imdb["train"], imdb["test"]
     ours = race.ours(lambda: nbsvm(2).fit(train, labels).predict(test), rounds=5)
     theirs = race.time("scikit-learn", lambda: peers.sklearn_nbsvm(train, labels, test))
-    unigrams = nbsvm(1).fit(train, labels).predict(test)
+    # Wang and Manning split this set at spaces for their unigram model.
+    for tokenizer in (None, "whitespace"):
+        unigrams = nbsvm(1, tokenizer=tokenizer).fit(train, labels).predict(test)
+        race.note(**{f"unigrams, tokenizer={tokenizer}": percent_right(unigrams, truth)})
     race.note(
         accuracy={
             "skipvec": percent_right(ours, truth),
             "scikit-learn": percent_right(theirs, truth),
-            "unigrams": percent_right(unigrams, truth),
         }
     )
 

@@ -31,24 +31,6 @@ FASTTEXT = {
 }
 
 
-@pytest.fixture
-def quality(data, race):
-    """quality(name, vectors, ...) notes the mean scores on analogies (30,000 words), WordSim-353 and SimLex-999."""
-
-    def note(name, *runs):
-        scores = [
-            [
-                vectors.score_analogies(data / "words/questions-words.txt", limit=30_000).accuracy,
-                vectors.score_similarity(data / "words/wordsim353/combined.tab").spearman,
-                vectors.score_similarity(data / "words/SimLex-999/SimLex-999.txt").spearman,
-            ]
-            for vectors in runs
-        ]
-        race.note(**{f"{name} quality": np.mean(scores, axis=0).round(3).tolist()})
-
-    return note
-
-
 def three_seeds(race, make, source):
     runs = []
     race.ours(lambda: runs.append(make(random_state=len(runs)).fit(source).vectors_))

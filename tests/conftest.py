@@ -1,12 +1,15 @@
+import io
 import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from skipvec import _core
+from skipvec.cli.main import main
 
 settings.register_profile(
     "skipvec", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -54,3 +57,26 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(monkeypatch, capfd):
+    """Runs the command in this process."""
+
+    def run_command(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["skipvec", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
+        status = 0
+        try:
+            main()
+        except SystemExit as error:
+            status = error.code
+        return Result(status, *capfd.readouterr())
+
+    return run_command

@@ -45,7 +45,7 @@ struct BulkAllocator {
       auto* start = reinterpret_cast<uint8_t*>(memory);
       ::operator delete(start - *(start - 1));
     } else {
-      munmap(memory, count * sizeof(T));
+      munmap(static_cast<void*>(memory), count * sizeof(T));
     }
   }
 

@@ -57,7 +57,8 @@ class Merger {
       if (fill_table(partition, range)) {
         ranges.pop_back();
         const auto entries = table_.sorted_entries();
-        if (entries.size() / (tally_.shape.width + 1) > (size_t{1} << slot_bits_) * 0.45) static_cast<void>(grow());
+        // Probes get long well before a table overflows.
+        if (20 * entries.size() / (tally_.shape.width + 1) > size_t{9} << slot_bits_) grow();
         const auto hand_over = tally_.consume(entries);
         if (!turns_.await(partition, tasks_)) return;
         hand_over();

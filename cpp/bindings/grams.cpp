@@ -3,6 +3,16 @@
 #include "grams/ranked_scan.h"
 
 namespace skipvec {
+namespace {
+
+// A view that keeps the index alive.
+template <std::span<const uint32_t> (GramIndex::*part)() const>
+Array<uint32_t> index_array(const py::object& index) {
+  const auto values = (index.cast<const GramIndex&>().*part)();
+  return Array<uint32_t>(static_cast<py::ssize_t>(values.size()), values.data(), index);
+}
+
+}  // namespace
 
 void bind_grams(py::module_& module) {
   using py::literals::operator""_a;
@@ -14,8 +24,9 @@ void bind_grams(py::module_& module) {
            }),
            "ids"_a.noconvert(), "ends"_a, "n"_a, "report"_a, py::keep_alive<1, 2>())
       .def("__len__", &GramIndex::size)
-      .def("first_positions", [](const GramIndex& self) { return copy_to_array(self.first_positions()); })
-      .def("gram_at", [](const GramIndex& self) { return copy_to_array(self.gram_at()); });
+      .def("first_positions", index_array<&GramIndex::first_positions>)
+      .def("occurrences", index_array<&GramIndex::occurrences>)
+      .def("gram_at", index_array<&GramIndex::gram_at>);
 
   py::class_<CoverageScan>(module, "CoverageScan")
       .def(py::init<const GramIndex&, size_t>(), py::keep_alive<1, 2>())

@@ -104,18 +104,10 @@ void bind_vocabulary(py::module_& module) {
       .def("counts", [](const Vocabulary& self) { return copy_to_array(self.counts()); })
       .def("sorted", &Vocabulary::sorted, "min_count"_a = 1, "most_words"_a = SIZE_MAX,
            py::call_guard<py::gil_scoped_release>())
-      .def(
-          "absorb",
-          [](Vocabulary& self, const Vocabulary& other) {
-            for (uint32_t id = 0; id < other.size(); ++id) self.add(other.word(id), other.counts()[id]);
-          },
-          py::call_guard<py::gil_scoped_release>())
+      .def("absorb", [](Vocabulary& self,
+                        const Vocabulary& other) { return to_array(unlocked([&] { return self.add(other); })); })
       .def("ids_of", [](const Vocabulary& self, const Vocabulary& other) {
-        return to_array(unlocked([&] {
-          Buffer<uint32_t> ids(other.size());
-          for (uint32_t id = 0; id < other.size(); ++id) ids[id] = self.find(other.word(id));
-          return ids;
-        }));
+        return to_array(unlocked([&] { return self.find(other); }));
       });
 }
 

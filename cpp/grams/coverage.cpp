@@ -12,8 +12,8 @@ CoverageScan::CoverageScan(const GramIndex& index, size_t k)
 
 std::shared_ptr<const GramFilter> CoverageScan::current_filter() {
   std::unique_lock lock(filter_mutex_);
-  // A rebuild costs about as much as one wasted match for every four grams.
-  if (filter_ != nullptr && wasted_matches_ <= (index_.size() / 4) + 1024) return filter_;
+  // A rebuild costs about as much as one wasted match for every two grams.
+  if (filter_ != nullptr && wasted_matches_ <= (index_.size() / 2) + 1024) return filter_;
   wasted_matches_ = 0;
   if (filter_ != nullptr) lock.unlock();  // the other threads go on with the old filter
   Buffer<uint32_t> unfinished(index_.size());

@@ -1,5 +1,6 @@
 #include "grams/gram_index.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <stdexcept>
@@ -8,6 +9,13 @@
 #include "simd/gram_types.h"
 
 namespace skipvec {
+namespace {
+
+constexpr size_t kBatch = 128;
+constexpr size_t kPollEvery = size_t{1} << 20;
+constexpr size_t kFewestUncachedGrams = size_t{1} << 19;
+
+}  // namespace
 
 uint32_t GramIndex::hash_of(std::span<const uint32_t> words) {
   uint32_t hash = 0;
@@ -26,22 +34,40 @@ GramIndex::GramIndex(Runs sentences, size_t n, const Poll& poll) : ids_(sentence
   std::array<uint16_t, simd::kLongestGram> adjacent{};
   first_pattern(adjacent.data(), n);
 
-  constexpr size_t kLookAhead = 16;
-  constexpr size_t kPollEvery = size_t{1} << 20;
+  std::array<uint32_t, kBatch> hashes{};
   size_t sentence = 0;
-  for (size_t position = 0; position + n <= ids_.size(); ++position) {
-    if (position % kPollEvery == kPollEvery - 1) poll(static_cast<double>(position) / static_cast<double>(ids_.size()));
-    if (position + kLookAhead + n <= ids_.size()) prefetch(hash_of(ids_.subspan(position + kLookAhead, n)));
-    sentence = sentences.run_near(position, sentence);
-    if (position + n > sentences.end(sentence)) continue;
-    const uint32_t hash = hash_of(ids_.subspan(position, n));
-    Slot& slot = slots_[slot_of(hash, &ids_[position], adjacent.data())];
-    if (slot.gram == kAbsent) {
-      slot = {.hash = hash, .gram = static_cast<uint32_t>(size())};
-      first_positions_.push_back(position);
+  for (size_t first = 0; first + n <= ids_.size(); first += kBatch) {
+    if (first % kPollEvery == 0) poll(static_cast<double>(first) / static_cast<double>(ids_.size()));
+    const size_t count = std::min(kBatch, ids_.size() - n + 1 - first);
+    for (size_t i = 0; i < count; ++i) hashes[i] = hash_of(ids_.subspan(first + i, n));
+    prefetch(std::span(hashes).first(count));
+    for (size_t position = first; position < first + count; ++position) {
+      sentence = sentences.run_near(position, sentence);
+      if (position + n > sentences.end(sentence)) continue;
+      Slot& slot = slots_[slot_of(hashes[position - first], &ids_[position], adjacent.data())];
+      if (slot.gram == kAbsent) {
+        slot = {.hash = hashes[position - first], .gram = static_cast<uint32_t>(size())};
+        first_positions_.push_back(position);
+      }
+      gram_at_[position] = slot.gram;
     }
-    gram_at_[position] = slot.gram;
   }
+  occurrences_.assign(size(), 0);
+  for (const uint32_t gram : gram_at_) {
+    if (gram != kAbsent) ++occurrences_[gram];
+  }
+}
+
+void GramIndex::prefetch(std::span<const uint32_t> hashes) const {
+  const auto home = [&](uint32_t hash) -> const Slot& { return slots_[hash & (slots_.size() - 1)]; };
+  for (const uint32_t hash : hashes) __builtin_prefetch(&home(hash));
+  asm volatile("");  // GCC deletes calls to a function that does nothing but prefetch
+  if (size() < kFewestUncachedGrams) return;
+  const auto likely_gram = [&](uint32_t hash) {
+    return std::min<size_t>(home(hash).gram * size_t{home(hash).hash == hash}, size() - 1);
+  };
+  for (const uint32_t hash : hashes) __builtin_prefetch(&first_positions_[likely_gram(hash)]);
+  for (const uint32_t hash : hashes) __builtin_prefetch(&ids_[first_positions_[likely_gram(hash)]]);
 }
 
 }  // namespace skipvec

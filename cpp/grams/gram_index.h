@@ -21,11 +21,13 @@ class GramIndex {
     return ids_.subspan(first_positions_[gram], n_);
   }
   [[nodiscard]] std::span<const uint32_t> first_positions() const { return first_positions_; }
+  [[nodiscard]] std::span<const uint32_t> occurrences() const { return occurrences_; }
   // For each position of the test text, the gram that starts there, or kAbsent.
   [[nodiscard]] std::span<const uint32_t> gram_at() const { return gram_at_; }
 
   static uint32_t hash_of(std::span<const uint32_t> words);
-  void prefetch(uint32_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
+  // Fetches what finding these hashes will read, a step at a time so that the cache misses overlap.
+  void prefetch(std::span<const uint32_t> hashes) const;
   // The gram made of ids[offsets[0]], ids[offsets[1]] and so on, whose hash is given, or kAbsent.
   [[nodiscard]] uint32_t find(uint32_t hash, const uint32_t* ids, const uint16_t* offsets) const {
     return slots_[slot_of(hash, ids, offsets)].gram;
@@ -53,6 +55,7 @@ class GramIndex {
   size_t n_;
   Buffer<Slot> slots_;
   Buffer<uint32_t> first_positions_;
+  Buffer<uint32_t> occurrences_;
   Buffer<uint32_t> gram_at_;
 };
 

@@ -1,5 +1,6 @@
 #include "grams/gram_matcher.h"
 
+#include <array>
 #include <bit>
 
 #include "grams/patterns.h"
@@ -20,14 +21,29 @@ GramFilter::GramFilter(const GramIndex& index, std::span<const uint32_t> grams) 
   const bool prunes = index.n() > simd::kPruningLength + 1;
   by_prefix_.assign(filter_size(grams.size()), 0);
   by_gram_.assign(filter_size(grams.size() * (prunes ? 8 : 1)), 0);
-  const auto add_whole = [&](uint32_t hash) { by_gram_[hash & (by_gram_.size() - 1)] |= simd::filter_bits(hash); };
+  // Bits are set a little after their words were asked for, so that the cache misses of a large filter overlap.
+  std::array<std::pair<uint32_t*, uint32_t>, 64> waiting;
+  waiting.fill({by_gram_.data(), 0});
+  size_t added = 0;
+  const auto add = [&](Buffer<uint32_t>& filter, uint32_t hash, uint32_t member) {
+    auto& [word, bits] = waiting[added++ % waiting.size()];
+    *word |= bits;
+    word = &filter[hash & (filter.size() - 1)];
+    bits = simd::filter_bits(member);
+    __builtin_prefetch(word, 1);
+  };
   for (const uint32_t gram : grams) {
     const auto words = index.words(gram);
     const uint32_t prefix_hash = GramIndex::hash_of(words.first(words.size() - 1));
-    by_prefix_[prefix_hash & (by_prefix_.size() - 1)] |= simd::filter_bits(words.back());
-    add_whole(simd::extend_hash(prefix_hash, words.back()));
-    if (prunes) add_whole(GramIndex::hash_of(words.first(simd::kPruningLength)));
+    const uint32_t hash = simd::extend_hash(prefix_hash, words.back());
+    add(by_prefix_, prefix_hash, words.back());
+    add(by_gram_, hash, hash);
+    if (prunes) {
+      const uint32_t start_hash = GramIndex::hash_of(words.first(simd::kPruningLength));
+      add(by_gram_, start_hash, start_hash);
+    }
   }
+  for (const auto& [word, bits] : waiting) *word |= bits;
 }
 
 GramMatcher::GramMatcher(const GramIndex& index, size_t k) : index_(index), reach_(index.n() + k) {
@@ -81,7 +97,7 @@ void GramMatcher::find(Runs sentences, const GramFilter& filter,
     size_t sentence = sentences.run_at(tile);
     for (size_t start = 0, found = 0; start < stop;) {
       start = simd::kernels().filter_grams(scan, start, stop, found);
-      for (size_t i = 0; i < found; ++i) index_.prefetch(hashes[i]);
+      index_.prefetch(std::span(hashes).first(found));
       for (size_t i = 0; i < found; ++i) {
         const size_t position = tile + (candidates[i] % kTile);
         const uint16_t* offsets = &offsets_[candidates[i] / kTile * n];

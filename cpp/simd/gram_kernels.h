@@ -8,9 +8,16 @@ namespace skipvec::simd {
 namespace {
 
 Uints filter_words(BitFilter filter, Uints hashes) { return gather(filter.words, hashes & filter.mask); }
+bool outgrows_cache(BitFilter filter) { return filter.mask >> 19 != 0; }
+void prefetch_words(BitFilter filter, Uints hashes) {
+  for (size_t lane = 0; lane < kLanes; ++lane) __builtin_prefetch(filter.words + (hashes[lane] & filter.mask));
+  asm volatile("");  // GCC deletes calls to a function that does nothing but prefetch
+}
 unsigned absent_lanes(Uints ids) { return has_all(ids, ~Uints{}); }
 
 // Appends the candidates that start in one vector of positions. One gather serves a whole group of patterns.
+// With `only_prefetch`, it just asks for the filter words that it will need there.
+template <bool only_prefetch>
 size_t filter_by_prefix(const GramScan& scan, size_t position, size_t found) {
   const uint32_t* ids = scan.ids + position;
   const uint32_t* id_bits = scan.id_bits + position;
@@ -38,6 +45,10 @@ size_t filter_by_prefix(const GramScan& scan, size_t position, size_t found) {
     }
     const Uints prefix_hash = hash[last];
     const unsigned prefix_alive = alive[last];
+    if constexpr (only_prefetch) {
+      prefetch_words(scan.by_prefix, prefix_hash);
+      continue;
+    }
     const Uints last_words = filter_words(scan.by_prefix, prefix_hash);
     const size_t first_offset = group.offsets[last];
     for (uint32_t member = 0; member < group.patterns; ++member) {
@@ -54,6 +65,7 @@ size_t filter_by_prefix(const GramScan& scan, size_t position, size_t found) {
 size_t filter_by_gram(const GramScan& scan, size_t found) {
   size_t kept = 0;
   for (size_t at = 0; at < found; at += kLanes) {
+    if (outgrows_cache(scan.by_gram)) prefetch_words(scan.by_gram, load<Uints>(scan.hashes + smaller(at + 64, found)));
     const auto hashes = load<Uints>(scan.hashes + at);
     const auto candidates = load<Uints>(scan.candidates + at);
     const unsigned in_range = (1U << smaller(kLanes, found - at)) - 1;
@@ -75,7 +87,10 @@ size_t filter_grams(const GramScan& shared_scan, size_t start, size_t stop, size
   }
   size_t count = 0;
   size_t position = start;
-  for (; position < stop && count < scan.enough; position += kLanes) count = filter_by_prefix(scan, position, count);
+  for (; position < stop && count < scan.enough; position += kLanes) {
+    if (outgrows_cache(scan.by_prefix) && position + 16 < stop) filter_by_prefix<true>(scan, position + 16, count);
+    count = filter_by_prefix<false>(scan, position, count);
+  }
   found = filter_by_gram(scan, count);
   return position;
 }

@@ -102,7 +102,7 @@ struct Spread {
 
 // In these two, the copy of the mean is the row after it.
 template <class Rows>
-void average_rows(Rows rows, size_t count, size_t width, float* mean) {
+void average_rows(Rows rows, size_t count, size_t width, float* mean) {  // NOLINT(readability-non-const-parameter)
   for_column_blocks(width, Average<Rows>{.rows = rows, .count = count, .mean = mean, .copy = mean + width});
 }
 

@@ -14,6 +14,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr size_t kKeyBytes = 16;
 constexpr size_t kSlotsPerWord = 4;  // a sparse table keeps nearly every look-up to one slot
 constexpr size_t kBatch = 256;
+constexpr size_t kLookAhead = 8;
 
 // For each word size, 0xFF in the key's bytes past the word.
 constexpr auto kPadding = [] {
@@ -71,8 +72,9 @@ inline size_t Vocabulary::slot_of(Key key, std::string_view word) const {
 
 uint32_t Vocabulary::find(std::string_view word) const { return slots_[slot_of(key_of(word), word)] - 1; }
 
-uint32_t Vocabulary::add(std::string_view word, int64_t occurrences) {
-  const Key key = key_of(word);
+uint32_t Vocabulary::add(std::string_view word, int64_t occurrences) { return add(key_of(word), word, occurrences); }
+
+uint32_t Vocabulary::add(Key key, std::string_view word, int64_t occurrences) {
   const size_t slot = slot_of(key, word);
   uint32_t entry = slots_[slot];
   if (entry == 0) {
@@ -90,7 +92,40 @@ uint32_t Vocabulary::add(std::string_view word, int64_t occurrences) {
 
 void Vocabulary::grow() {
   slots_.assign(slots_.size() * 2, 0);
-  for (uint32_t id = 0; id < size(); ++id) slots_[slot_of(keys_[id + 1], word(id))] = id + 1;
+  const size_t mask = slots_.size() - 1;
+  for (uint32_t id = 0; id < size(); ++id) {
+    __builtin_prefetch(&slots_[hash_of(keys_[std::min<size_t>(id + kLookAhead, size())]) & mask], 1);
+    size_t slot = hash_of(keys_[id + 1], word(id)) & mask;
+    while (slots_[slot] != 0) slot = (slot + 1) & mask;
+    slots_[slot] = id + 1;
+  }
+}
+
+// Fetches what looking up the words of `other` that follow `id` will read.
+[[gnu::always_inline]] inline void Vocabulary::prefetch_after(const Vocabulary& other, size_t id) const {
+  const auto home = [&](size_t ahead) {
+    return &slots_[hash_of(other.keys_[std::min(id + ahead, other.size())]) & (slots_.size() - 1)];
+  };
+  __builtin_prefetch(home(2 * kLookAhead));
+  __builtin_prefetch(&keys_[*home(kLookAhead)]);
+}
+
+Buffer<uint32_t> Vocabulary::find(const Vocabulary& other) const {
+  Buffer<uint32_t> ids(other.size());
+  for (uint32_t id = 0; id < ids.size(); ++id) {
+    prefetch_after(other, id);
+    ids[id] = slots_[slot_of(other.keys_[id + 1], other.word(id))] - 1;
+  }
+  return ids;
+}
+
+Buffer<uint32_t> Vocabulary::add(const Vocabulary& other) {
+  Buffer<uint32_t> ids(other.size());
+  for (uint32_t id = 0; id < ids.size(); ++id) {
+    prefetch_after(other, id);
+    ids[id] = add(other.keys_[id + 1], other.word(id), other.counts_[id]);
+  }
+  return ids;
 }
 
 // The first two loops have no branch, so their cache misses overlap. They settle the short words that are in their
@@ -129,7 +164,7 @@ void Vocabulary::add(const Tokens& tokens, uint32_t* ids) {
   find(tokens, ids);
   for (size_t i = 0; i < tokens.count; ++i) {
     if (ids[i] == kAbsent) {
-      ids[i] = add(tokens[i]);
+      ids[i] = add(key_at(tokens[i].data(), tokens[i].size()), tokens[i], 1);
     } else {
       ++counts_[ids[i]];
     }
@@ -152,6 +187,7 @@ Vocabulary Vocabulary::sorted(int64_t min_count, size_t most_words) const {
     uint32_t id;
   };
   Buffer<Ranked> order;
+  order.reserve(size());
   for (uint32_t id = 0; id < size(); ++id) {
     if (counts_[id] < min_count) continue;
     const uint64_t head = keys_[id + 1].low & ~kPadding[std::min(word(id).size(), kKeyBytes)][0];
@@ -167,7 +203,8 @@ Vocabulary Vocabulary::sorted(int64_t min_count, size_t most_words) const {
   result.keys_.reserve(order.size() + 1);
   result.spelling_ends_.reserve(order.size() + 1);
   result.counts_.reserve(order.size());
-  for (const Ranked& ranked : order) result.add(word(ranked.id), ranked.count);
+  result.spellings_.reserve(spellings_.size());
+  for (const Ranked& ranked : order) result.add(keys_[ranked.id + 1], word(ranked.id), ranked.count);
   return result;
 }
 

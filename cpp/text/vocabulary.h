@@ -40,6 +40,9 @@ class Vocabulary {
   uint32_t add(std::string_view word, int64_t occurrences = 1);
   void find(const Tokens& tokens, uint32_t* ids) const;
   void add(const Tokens& tokens, uint32_t* ids);
+  // The ids here of all of another vocabulary's words. Adding them also adds their counts.
+  [[nodiscard]] Buffer<uint32_t> find(const Vocabulary& other) const;
+  Buffer<uint32_t> add(const Vocabulary& other);
 
   // A hash of each token's spelling, the same on every machine.
   static void hash(const Tokens& tokens, uint32_t* hashes);
@@ -62,7 +65,9 @@ class Vocabulary {
   static uint64_t hash_of(Key key, std::string_view word);
   // The slot that holds the word, or the empty one where it belongs.
   [[nodiscard]] size_t slot_of(Key key, std::string_view word) const;
+  uint32_t add(Key key, std::string_view word, int64_t occurrences);
   void grow();
+  void prefetch_after(const Vocabulary& other, size_t id) const;
 
   Buffer<uint32_t> slots_;  // id + 1, or 0 where empty; linear probing
   Buffer<Key> keys_;        // by id + 1; the first equals no word's

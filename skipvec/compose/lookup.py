@@ -75,12 +75,10 @@ class Lookup:
         rows = known.ids_of(seen)
         for respell in (str.lower, str.capitalize) if self._tries_capitals else (str.lower,):
             unknown = np.flatnonzero(rows == _core.ABSENT).astype(np.uint32)
-            pairs = (
-                (at, word, respell(word)) for at, word in zip(unknown.tolist(), seen.words_at(unknown), strict=True)
-            )
-            for at, word, form in pairs:
-                if form != word:
-                    rows[at] = known.find(form)
+            words = seen.words_at(unknown)
+            forms = list(map(respell, words))
+            if forms != words:
+                rows[unknown] = list(map(known.find, forms))
         return rows
 
     def read(self, corpus: Corpus, reading: Reading) -> LookedUp:

@@ -3,7 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from skipvec.compose.compiling import kernel
+from skipvec.compose.compiling import kernel, prefetch
+
+_LOOK_AHEAD = 4
+_FLOATS_IN_CACHE_LINE = 16
 
 
 @kernel
@@ -34,6 +37,10 @@ def pool(
         squares[:] = 0
         count = 0
         for position in range(start, ends[document]):
+            coming = np.int64(rows[min(position + _LOOK_AHEAD, len(rows) - 1)])
+            if coming < known:
+                for column in range(0, dim, _FLOATS_IN_CACHE_LINE):
+                    prefetch(matrix, coming * dim + column)
             row = np.int64(rows[position])
             if row >= known + len(extra):
                 continue

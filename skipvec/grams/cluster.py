@@ -1,4 +1,4 @@
-"""Coverage and counts on a Dask cluster. Every task can be run again from its inputs, so losing a worker is harmless."""
+"""Coverage and counts on a Dask cluster. Every task can be run again, so losing a worker is harmless."""
 
 import bisect
 import dataclasses

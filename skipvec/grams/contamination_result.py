@@ -68,8 +68,9 @@ class Contamination:
         matched = sorted(
             (record for record in self.records if record.coverage), key=lambda record: (-record.coverage, -record.words)
         )
+        with_words = sum(record.words > 0 for record in self.records)
         title = (
-            f"{len(matched):,} of {sum(record.words > 0 for record in self.records):,} test records have a {self.n}-gram "
+            f"{len(matched):,} of {with_words:,} test records have a {self.n}-gram "
             f"(or, if shorter, all their words) in {self.train_words:,} training words, with k={self.k}"
         )
         rows = [

@@ -57,11 +57,11 @@ def coverage(
     require_words(train_words, train)
 
     grams = targets.with_skips(skips)
-    occurrences = np.bincount(skips, grams.occurrences, k + 1).astype(np.int64).cumsum().tolist()
-    types = np.bincount(skips, minlength=k + 1).cumsum().tolist()
-    by_skip = tuple(
-        SkipCoverage(skip, occurrences[skip], occurrences[-1], types[skip], types[-1]) for skip in range(k + 1)
-    )
+    covered = np.flatnonzero(skips <= k)
+    occurrences = np.bincount(skips[covered], grams.occurrences[covered], k + 1).astype(np.int64).cumsum().tolist()
+    types = np.bincount(skips[covered], minlength=k + 1).cumsum().tolist()
+    total = int(np.count_nonzero(targets.has_gram))
+    by_skip = tuple(SkipCoverage(skip, occurrences[skip], total, types[skip], len(targets)) for skip in range(k + 1))
     documents = int(np.count_nonzero(np.diff(text.document_ends, prepend=0)))
     short_documents = documents - int(np.count_nonzero(sum_by_document(targets.has_gram, text.document_ends)))
     return Coverage(

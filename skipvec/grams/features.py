@@ -22,7 +22,7 @@ _COUNTING_BYTES = 1 << 28
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Features:
-    """Each column is a key of word ids. `words` is sorted, so keys sort like names; the id after its last is unknown."""
+    """Each column is a key of word ids. `words` is sorted, so keys sort like names; the next id means unknown."""
 
     orders: list[tuple[int, int]]
     stop_words: frozenset[str]

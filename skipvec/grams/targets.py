@@ -35,12 +35,10 @@ class Targets:
                 f"the test text ({test._name()}) has no sentence of {self.n} or more words; check it, or lower n"
             )
 
-    def occurrences(self) -> NDArray[np.int64]:
-        """Of each gram."""
-        return np.bincount(self.gram_at[self.has_gram], minlength=len(self))
-
     def with_skips(self, skips: NDArray[np.uint8]) -> "ScannedGrams":
-        return ScannedGrams(self.n, self.ids, self.index.first_positions(), self.occurrences(), skips)
+        return ScannedGrams(
+            self.n, self.ids, self.index.first_positions().copy(), self.index.occurrences().copy(), skips
+        )
 
 
 def block_bytes(n: int, k: int) -> int:
@@ -69,7 +67,7 @@ class ScannedGrams:
     n: int
     ids: NDArray[np.uint32]
     first_positions: NDArray[np.uint32]
-    occurrences: NDArray[np.int64]
+    occurrences: NDArray[np.uint32]
     skips: NDArray[np.uint8]
 
     def listed(self, words: Sequence[str], covered: bool | None) -> Iterator[GramCoverage]:
@@ -92,5 +90,5 @@ def sum_by_document(values: NDArray[np.bool_], ends: NDArray[np.int64]) -> NDArr
     """The number of set values in each document."""
     sums = np.zeros(len(ends), np.int64)
     starts = ends - np.diff(ends, prepend=0)
-    sums[starts < ends] = np.add.reduceat(values, starts[starts < ends], dtype=np.int64)
+    sums[starts < ends] = np.add.reduceat(values.view(np.uint8), starts[starts < ends], dtype=np.uint32)
     return sums

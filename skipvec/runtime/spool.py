@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 TempDir: TypeAlias = str | os.PathLike[str] | None
-MEMORY_BYTES = 8 << 20
+MEMORY_BYTES = 2 << 20
 
 
 @contextlib.contextmanager

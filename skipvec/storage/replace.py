@@ -23,7 +23,7 @@ def check_file_destination(path: str | os.PathLike[str]) -> Path:
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """A file to write, compressed if the suffix says so. It takes the place of `path` if the block ends without error."""
+    """A file to write, compressed if the suffix says so. It replaces `path` if the block ends without error."""
     target = check_file_destination(path)
     if target.exists() and not target.is_file():  # a pipe or device cannot be replaced
         with open(target, "wb") as stream:

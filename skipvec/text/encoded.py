@@ -52,12 +52,23 @@ def encode_corpus(
 
     reader = BlockReader(corpus, reading.tokenizer, CHUNK_BYTES)
     scan_blocks(reader, new_handler, reading.threads, "Reading", progress=reading.progress)
-    seen = drafts[0].vocabulary  # absorbing other words leaves its own ids as they are
-    for draft in drafts[1:]:
-        seen.absorb(draft.vocabulary)
-    vocabulary = choose_words(seen)
-    pieces = dict(piece for draft in drafts for piece in draft.pieces(vocabulary))
+    vocabulary, new_ids = _settle_words(drafts, choose_words)
+    pieces = dict(piece for draft, ids in zip(drafts, new_ids, strict=True) for piece in draft.pieces(ids))
     return vocabulary, join((pieces[place]() for place in sorted(pieces)), reading.temp_dir)
+
+
+def _settle_words(
+    drafts: list["_Draft"], choose_words: Callable[[_core.Vocabulary], _core.Vocabulary]
+) -> tuple[_core.Vocabulary, list[NDArray[np.uint32]]]:
+    """The vocabulary, and its id for each id of each draft. The drafts' own vocabularies are freed on the way."""
+    seen = drafts[0].take_vocabulary()
+    own_ids = np.arange(len(seen), dtype=np.uint32)  # which absorbing other words leaves as they are
+    seen_ids = [own_ids, *(seen.absorb(draft.take_vocabulary()) for draft in drafts[1:])]
+    vocabulary = choose_words(seen)
+    if vocabulary is seen:
+        return seen, seen_ids
+    chosen_ids = vocabulary.ids_of(seen)
+    return vocabulary, [chosen_ids[ids] for ids in seen_ids]
 
 
 def encode_known_words(corpus: Corpus, reading: Reading, vocabulary: _core.Vocabulary) -> Encoded:
@@ -86,18 +97,22 @@ class _Draft:
     """One thread's blocks, encoded with a vocabulary of its own."""
 
     def __init__(self, temp_dir: TempDir) -> None:
-        self.vocabulary = _core.Vocabulary()
+        self._vocabulary = _core.Vocabulary()
         self._spools = _new_spools(temp_dir)
         self._slices: dict[Place, list[slice]] = {}
 
     def add(self, place: Place, block: Block) -> None:
-        encoded = block.encode(self.vocabulary, grow=True)
+        encoded = block.encode(self._vocabulary, grow=True)
         arrays: Iterable[NDArray[Any]] = (encoded.ids, encoded.sentence_ends, encoded.document_ends)
         self._slices[place] = [spool.append(array) for spool, array in zip(self._spools, arrays, strict=True)]
 
-    def pieces(self, vocabulary: _core.Vocabulary) -> Iterator[tuple[Place, Callable[[], Encoded]]]:
-        """For each block, a function that gives it with the ids of `vocabulary`."""
-        new_ids = vocabulary.ids_of(self.vocabulary)
+    def take_vocabulary(self) -> _core.Vocabulary:
+        vocabulary = self._vocabulary
+        del self._vocabulary
+        return vocabulary
+
+    def pieces(self, new_ids: NDArray[np.uint32]) -> Iterator[tuple[Place, Callable[[], Encoded]]]:
+        """For each block, a function that gives it with each id replaced by `new_ids[id]`."""
         readers = [spool.reader() for spool in self._spools]
 
         def renumbered(at: list[slice]) -> Encoded:

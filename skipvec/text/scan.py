@@ -90,7 +90,7 @@ class _Scan:
             self._fail(place, error)
 
     def read(self) -> Iterator[tuple[Place, Block]]:
-        """One thread's blocks. It keeps to a file of its own while there are enough, so files decompress in parallel."""
+        """One thread's blocks. It keeps to a file of its own while it can, so files decompress in parallel."""
         while not self.stopped and (stream := self._choose_stream()):
             try:
                 while not self.stopped and (taken := stream.take()):

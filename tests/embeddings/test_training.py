@@ -66,7 +66,8 @@ def test_a_seed_repeats_across_processes(python):
     code = (
         "import skipvec, zlib; text = [f'w{i % 50} x{i % 7} y{i % 11}' for i in range(3850)]\n"
         "for kind in (skipvec.Word2Vec, skipvec.FastText, skipvec.GloVe):\n"
-        "    vectors = kind(n_jobs=1, random_state=3).fit(text).vectors_; print(vectors.words, zlib.crc32(vectors.matrix))"
+        "    vectors = kind(n_jobs=1, random_state=3).fit(text).vectors_\n"
+        "    print(vectors.words, zlib.crc32(vectors.matrix))"
     )
     assert python(code, PYTHONHASHSEED="1") == python(code, PYTHONHASHSEED="2")
 

@@ -30,7 +30,7 @@ HAN = "[\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003fff
 
 
 def classes(text):
-    """One letter for each character: (w)ord, (h)an, (p)unctuation, upper case if it extends the one before, or a space."""
+    """For each character: (w)ord, (h)an, (p)unctuation, upper case if it extends the one before, or a space."""
     result = []
     for character in text:
         category = unicodedata.category(character)[0]

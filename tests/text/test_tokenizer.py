@@ -17,7 +17,8 @@ OPTIONS = [
     for values in itertools.product([True, False], repeat=4)
 ]
 PIECES = [
-    *"aAIsU19.,'’!?\"-_ \t\r\n\0éÉßİΣж你好。٣क\u093c\u094d\u0301\u0323\u00ad\u200c\u200b\u2028\u00a0\u0085\ufe0f😀\ud800가\u11a8",
+    *"aAIsU19.,'’!?\"-_ \t\r\n\0éÉßİΣж你好。",
+    *"٣क\u093c\u094d\u0301\u0323\u00ad\u200c\u200b\u2028\u00a0\u0085\ufe0f😀\ud800가\u11a8",
     "Mr",
     "  ",
 ]

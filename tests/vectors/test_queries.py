@@ -112,7 +112,8 @@ def test_analogy_scores_equal_gensims(glove, data):
 
 def test_rating_files_as_people_save_them(vectors, write):
     clean = vectors.score_similarity(write("w1 w2 1.5\nw3 w4 2\nw5 w6 0.5\nw7 none 3"))
-    saved = '\ufeffMy ratings;;\r\n;Word 1;Word 2;Score\r\n0;W1;w2;1,5\r\n;;;\r\n1;"w3";w4;2\r\n2;w5;w6;0,5\r\n3;w7;none;3\r\n'
+    saved = "\ufeffMy ratings;;\r\n;Word 1;Word 2;Score\r\n"
+    saved += '0;W1;w2;1,5\r\n;;;\r\n1;"w3";w4;2\r\n2;w5;w6;0,5\r\n3;w7;none;3\r\n'
     assert (vectors.score_similarity(write(saved)), clean.skipped) == (clean, 0.25)
     with pytest.raises(ValueError, match="line 2"):
         vectors.score_similarity(write("w1 w2 1\nw3 w4"))

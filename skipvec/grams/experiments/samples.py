@@ -86,7 +86,10 @@ def measure_curves(
     ratios, type_ratios = {}, {}
     for n, scan in scans.items():
         lowest = np.minimum.accumulate(scan.lowest_ranks().reshape(-1, k + 1), axis=1).clip(max=_LEVELS)
-        ratios[n], type_ratios[n] = _shares(lowest, groups[n].occurrences()), _shares(lowest, np.ones(len(lowest)))
+        ratios[n], type_ratios[n] = (
+            _shares(lowest, groups[n].index.occurrences()),
+            _shares(lowest, np.ones(len(lowest))),
+        )
     return Curves(words.cumsum(), ratios, type_ratios)
 
 

@@ -113,7 +113,7 @@ def _read_matrix(stream: ByteStream, shape: tuple[int, ...]) -> NDArray[np.float
 
 
 def write_fasttext(file: IO[bytes], table: Table) -> None:
-    """Buckets without a row, and the output matrix, are zeros. The format needs counts: unknown ones are written as 1."""
+    """Buckets without a row, and the output matrix, are zeros. Unknown counts are written as 1."""
     count, dim = table.own_rows.shape
     subwords = table.subwords or Subwords(0, 0, 0, None, table.own_rows[:0])
     counts = [1] * count if table.counts is None else table.counts.tolist()
