@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from xopen import xopen
 
 import skipvec
 
@@ -110,3 +111,20 @@ def billion_word_stream(train_text, prepared):
             file.writelines(billion_words(train_text))
 
     return prepared("billion.txt", write)
+
+
+def write_gzip(path, content):
+    with xopen(path, "wb", threads=0, compresslevel=2, format="gz") as file:
+        file.write(content)
+
+
+@pytest.fixture(scope="session")
+def shards(train_text, prepared):
+    """The same billion words in 1,000 gzip files."""
+
+    def write(folder):
+        folder.mkdir(exist_ok=True)
+        for number, piece in enumerate(billion_words(train_text)):
+            write_gzip(folder / f"{number:04}.gz", piece)
+
+    return prepared("shards", write)

@@ -12,7 +12,7 @@ from xopen import xopen
 import skipvec
 from benchmarks import peers
 from benchmarks.conftest import THREADS
-from benchmarks.inputs import billion_words
+from benchmarks.inputs import write_gzip
 
 coverage = functools.partial(skipvec.coverage, k=4, n=3, n_jobs=THREADS)
 CALL = "result = skipvec.coverage({!r}, {!r}, tokenizer='whitespace', n_jobs={}).train_words"
@@ -71,11 +71,6 @@ def test_coverage_of_other_scripts(race, raw_text, test_text, prepared, script):
     race.note(words=result.train_words, megabytes=train.stat().st_size // 10**6)
 
 
-def write_gzip(path, content):
-    with xopen(path, "wb", threads=0, compresslevel=2, format="gz") as file:
-        file.write(content)
-
-
 def test_billion_words(race, isolated, billion_word_stream, train_text, test_text):
     for name, path in (("billion", billion_word_stream), ("corpus", train_text)):
         runs = [
@@ -87,18 +82,12 @@ def test_billion_words(race, isolated, billion_word_stream, train_text, test_tex
     race.ours(lambda: coverage(billion_word_stream, test_text, tokenizer="whitespace"), rounds=1)
 
 
-def test_billion_words_in_gzip_shards(race, isolated, train_text, test_text, prepared):
-    def write(folder):
-        folder.mkdir(exist_ok=True)
-        for number, piece in enumerate(billion_words(train_text)):
-            write_gzip(folder / f"{number:04}.gz", piece)
-
+def test_billion_words_in_gzip_shards(race, isolated, shards, test_text):
     def decompress(path):
         with xopen(path, "rb", threads=0) as file:
             while file.read(1 << 19):
                 pass
 
-    shards = prepared("shards", write)
     race.note(peak_mb=isolated("import skipvec", CALL.format(str(shards), str(test_text), THREADS))["peak_mb"])
     race.ours(lambda: coverage(shards, test_text, tokenizer="whitespace"), rounds=1)
     with ThreadPoolExecutor(THREADS) as pool:

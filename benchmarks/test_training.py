@@ -93,7 +93,11 @@ def test_training_interfaces(race, raw_text, data, tmp_path):
 @pytest.mark.parametrize("peer", ["gensim", "fastText"])
 def test_subword_skipgram(race, quality, isolated, wikipedia, tmp_path, peer):
     source, saved = str(wikipedia), tmp_path / "vectors"
-    quality("skipvec", *three_seeds(race, functools.partial(skipvec.FastText, **OURS), wikipedia))
+    make = functools.partial(skipvec.FastText, **OURS)
+    if peer == "gensim":
+        quality("skipvec", *three_seeds(race, make, wikipedia))
+    else:
+        race.ours(lambda: make().fit(wikipedia), rounds=1)
     ours = isolated("from skipvec import FastText", f"FastText(**{OURS}).fit({source!r})")
     setup, train, words, vector = {
         "gensim": (
@@ -156,8 +160,7 @@ def test_glove(race, quality, wikipedia, tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["dbow", "dm"])
-@pytest.mark.parametrize("stage", ["training", "inference"])
-def test_doc2vec(race, imdb, prepared, mode, stage):
+def test_doc2vec(race, imdb, prepared, mode):
     """A classifier learns from the trained vectors and is tested on vectors inferred for the test reviews."""
     tokens = {split: list(map(skipvec.Tokenizer(), texts)) for split, (texts, _) in imdb.items()}
     path = prepared(
@@ -165,30 +168,25 @@ def test_doc2vec(race, imdb, prepared, mode, stage):
     )
     settings = {"epochs": 10, "min_count": 5}
 
-    def fit_ours(seed=0):
-        return skipvec.Doc2Vec(mode, subsample=1e-4, learning_rate=0.05, random_state=seed, **settings, **OURS).fit(
-            path
-        )
-
-    def fit_theirs():
-        return gensim.models.Doc2Vec(corpus_file=str(path), dm=mode == "dm", dm_mean=1, **{**GENSIM, **settings})
-
     def accuracy(trained, inferred):
-        return round(
-            LogisticRegression(max_iter=1000).fit(trained, imdb["train"][1]).score(inferred, imdb["test"][1]), 4
-        )
+        return LogisticRegression(max_iter=1000).fit(trained, imdb["train"][1]).score(inferred, imdb["test"][1])
 
-    if stage == "training":
-        race.ours(fit_ours)
-        race.time("gensim", fit_theirs)
-        return
-    ours, theirs = [fit_ours(seed) for seed in range(3)], fit_theirs()
-    race.ours(lambda: ours[0].transform(tokens["test"]))
-    inferred = race.time("gensim", lambda: [theirs.infer_vector(words) for words in tokens["test"]])
+    models = []
+    make = functools.partial(skipvec.Doc2Vec, mode, subsample=1e-4, **settings, **OURS)
+    race.ours(lambda: models.append(make(random_state=len(models)).fit(path)))
+    ours = [
+        accuracy(model.document_vectors_, race.time("inference", functools.partial(model.transform, tokens["test"])))
+        for model in models
+    ]
+    theirs = race.time(
+        "gensim",
+        lambda: gensim.models.Doc2Vec(corpus_file=str(path), dm=mode == "dm", dm_mean=1, **{**GENSIM, **settings}),
+    )
+    inferred = race.time("gensim inference", lambda: [theirs.infer_vector(words) for words in tokens["test"]])
+    some = tokens["test"][::10]
     with ThreadPoolExecutor(THREADS) as pool:
-        race.time("gensim on threads", lambda: list(pool.map(theirs.infer_vector, tokens["test"])))
-    our_accuracy = np.mean([accuracy(model.document_vectors_, model.transform(tokens["test"])) for model in ours])
-    race.note(accuracy={"skipvec": our_accuracy.round(4), "gensim": accuracy(theirs.dv.vectors, inferred)})
+        race.time("gensim inference of a tenth, on threads", lambda: list(pool.map(theirs.infer_vector, some)))
+    race.note(accuracy={"skipvec": np.mean(ours).round(4), "gensim": accuracy(theirs.dv.vectors, inferred)})
 
 
 @pytest.mark.parametrize("model", ["Word2Vec()", "FastText()", "GloVe(memory='200MB')"])

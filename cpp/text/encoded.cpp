@@ -24,6 +24,12 @@ EncodedText renumber(Runs sentences, std::span<const int64_t> document_ends, std
   uint32_t* out = result.ids.data();
   int64_t kept = 0;
   size_t document = 0;
+  const auto end_documents_at = [&](size_t position) {
+    for (; document < document_ends.size() && std::cmp_equal(document_ends[document], position); ++document) {
+      result.boundaries.end_document(kept);
+    }
+  };
+  end_documents_at(0);  // empty documents at the start have no sentence end of their own
   for (size_t sentence = 0; sentence <= sentences.ends.size(); ++sentence) {
     const size_t end = sentences.end(sentence);
     for (size_t at = sentences.start(sentence); at < end; ++at) {
@@ -33,9 +39,7 @@ EncodedText renumber(Runs sentences, std::span<const int64_t> document_ends, std
       kept += id != kAbsent;
     }
     if (sentence < sentences.ends.size()) result.boundaries.end_sentence(kept);
-    for (; document < document_ends.size() && std::cmp_equal(document_ends[document], end); ++document) {
-      result.boundaries.end_document(kept);
-    }
+    end_documents_at(end);
   }
   result.ids.resize(kept);
   return result;

@@ -17,7 +17,8 @@ uint32_t as_threshold(double probability) {
 
 WordDistribution::WordDistribution(std::span<const int64_t> counts, double subsample, double negative_power) {
   if (counts.empty() || std::ranges::min(counts) < 1) throw std::invalid_argument("word counts must be positive");
-  const double threshold = subsample * std::accumulate(counts.begin(), counts.end(), 0.0);
+  // At least one occurrence, or a tiny text would be thinned out to nothing.
+  const double threshold = std::max(1.0, subsample * std::accumulate(counts.begin(), counts.end(), 0.0));
   std::vector<double> shares;
   std::vector<double> kept{0};  // running totals
   for (const int64_t count : counts) {

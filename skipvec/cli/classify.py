@@ -1,9 +1,9 @@
 """`skipvec classify`"""
 
+import dataclasses
 import itertools
 import json
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +15,8 @@ from skipvec.runtime.terminal import format_table
 from skipvec.storage.folder import check_destination, is_model, read_folder
 from skipvec.text.corpus import Corpus
 from skipvec.text.documents import Document, is_null
+from skipvec.text.files import find_files
+from skipvec.text.tokenizer import WHITESPACE
 
 _DEFAULT_FOLDS = 10
 _RECORDS_AT_ONCE = 1 << 14
@@ -34,7 +36,7 @@ _RECORDS_AT_ONCE = 1 << 14
 @options.n_option(default=2, help="Most words in a gram.")
 @options.k_option(default=0)
 @click.option("--min-df", default=1, help="Leave out grams in fewer documents.")
-@click.option("-C", "penalty", default=1.0, help="The SVM's penalty.")
+@click.option("-C", "penalty", type=click.FloatRange(0, min_open=True), default=1.0, help="The SVM's penalty.")
 @click.option("--beta", default=0.25, help="0 is naive Bayes, 1 the SVM alone.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Of the folds.")
 @options.json_option
@@ -51,6 +53,8 @@ def classify(source: str, label: str, folds: int | None, read: options.Reader, *
     if given["output"] is not None:
         options.check_replaces_only(check_destination(given["output"]), KIND)
     fields = list(read.fields) or ["text"]
+    if label.casefold() in map(str.casefold, fields):
+        raise click.UsageError(f"{label!r} is the label, so it cannot be a --field as well")
     tested = given["test"] and _labelled(read([given["test"]], field=fields, id=label))
     unlabelled = given["predict"] and _unlabelled(read, given["predict"], fields, given["id_field"])
     if folds is None and not any(given[name] for name in ("test", "predict", "output", "explain")):
@@ -70,8 +74,9 @@ def classify(source: str, label: str, folds: int | None, read: options.Reader, *
     if given["output"] is not None:
         save_classifier(pipeline, given["output"])
     if tested:
-        if set(tested[1]).isdisjoint(pipeline.classes_):
-            raise ValueError(f"{given['test']} has none of the classifier's labels, {pipeline.classes_.tolist()}")
+        if unknown := sorted(set(tested[1]) - set(pipeline.classes_)):
+            known = pipeline.classes_.tolist()
+            raise ValueError(f"{given['test']} has the label {unknown[0]!r}, but the classifier's labels are {known}")
         report["test"] = _scores(tested[1], pipeline.predict(tested[0]))
     features = given["explain"] and pipeline[1].top_features(pipeline[0].get_feature_names_out(), given["explain"])
     _show(report, features, given["as_json"], to_stderr=bool(unlabelled))
@@ -82,12 +87,15 @@ def classify(source: str, label: str, folds: int | None, read: options.Reader, *
 def _new_pipeline(given: dict[str, Any]) -> Any:
     from sklearn.pipeline import make_pipeline
 
+    tokenizer = given["tokenizer"]
+    if tokenizer not in (None, WHITESPACE):  # the flags change the vectoriser's defaults, not Tokenizer's
+        tokenizer = dataclasses.replace(tokenizer, keep_punctuation=True, split_sentences=False)
     vectorizer = skipvec.SkipgramVectorizer(
         ngram_range=(1, given["n"]),
         k=given["k"],
         binary=True,
         min_df=given["min_df"],
-        tokenizer=given["tokenizer"],
+        tokenizer=tokenizer,
         n_jobs=given["n_jobs"],
     )
     return make_pipeline(vectorizer, skipvec.NBSVM(C=given["penalty"], beta=given["beta"]))
@@ -100,7 +108,7 @@ def _labelled(corpus: Corpus) -> tuple[list[Document], list[str]]:
         if is_null(label) or isinstance(label, list | dict) or not str(label).strip():
             raise ValueError(f"{corpus._name()}, record {number} (from 0): expected one label, but found {label!r}")
         texts.append(text)
-        labels.append(str(label).strip())
+        labels.append(str(int(label) if isinstance(label, float) and label.is_integer() else label).strip())
     spellings: dict[str, str] = {}
     for label in sorted(set(labels)):
         if (other := spellings.setdefault(label.casefold(), label)) != label:
@@ -114,7 +122,9 @@ def _labelled(corpus: Corpus) -> tuple[list[Document], list[str]]:
 
 def _unlabelled(read: options.Reader, path: str, fields: list[str], id_field: str | None) -> Corpus:
     is_plain = (
-        id_field is None and (path == "-" or Path(path).suffix.lower() == ".txt") and read.format in (None, "text")
+        id_field is None
+        and (path == "-" or find_files(path)[0].suffix in ("", ".txt"))
+        and read.format in (None, "text")
     )
     return read([path], field=[] if is_plain else fields, id=id_field)
 
@@ -127,7 +137,8 @@ def _cross_validate(pipeline: Any, texts: list[Document], labels: list[str], fol
     if count < folds:
         raise ValueError(f"the label {rarest!r} has {count} records, too few for {folds} folds; lower --cv")
     numbers: dict[str, int] = {}
-    groups = [numbers.setdefault(str(text), len(numbers)) for text in texts]
+    words = skipvec.Tokenizer()  # copies may differ in case, spacing and punctuation
+    groups = [numbers.setdefault(str(words(text) if isinstance(text, str) else text), len(numbers)) for text in texts]
     if len(numbers) == len(texts):
         return cross_val_predict(pipeline, texts, labels, cv=StratifiedKFold(folds, shuffle=True, random_state=seed))
     return cross_val_predict(

@@ -7,7 +7,7 @@ import click
 import skipvec
 from skipvec.cli import options
 from skipvec.grams.experiments.result import check_plot_destination
-from skipvec.storage.replace import check_file_destination
+from skipvec.text.subsets import check_subset_destination
 
 # For each mode, the function that it calls and the options that only some modes take.
 _MODES = {
@@ -59,19 +59,24 @@ def coverage(train: tuple[str, ...], test: str, as_json: bool, read: options.Rea
     mode = _mode(given)
     if given["plot"] is not None:
         check_plot_destination(given["plot"])
-    if given["clean"] is not None:
-        check_file_destination(given["clean"])
+    if given["threshold"] is not None and given["clean"] is None:
+        raise click.UsageError("--threshold goes only with --clean")
 
     fields = {"field": [name for name in given["test_field"] if name]} if given["test_field"] else {}
     tests = {
         name: read([path], id=given["test_id"], **fields)
         for name, path in [(test, test), *map(_named, given["domains"])]
     }
+    if len(tests) <= len(given["domains"]):
+        raise click.UsageError("each --domain needs a name of its own")
+    corpus = read(train, id=given["train_id"])
+    if given["clean"] is not None:
+        check_subset_destination(given["clean"], tests[test], corpus._files or ())
     names = {"k": "k", "n": "n", "sizes": "sizes", "seed": "random_state", "client": "client"}
     settings = {names[name]: given[name] for name in names if given[name] not in (None, ())}
     settings |= {name: given[name] for name in ("tokenizer", "n_jobs", "temp_dir")}
     function = getattr(skipvec, _MODES[mode][0])
-    result = function(read(train, id=given["train_id"]), tests if mode == "by-document" else tests[test], **settings)
+    result = function(corpus, tests if mode == "by-document" else tests[test], **settings)
 
     if given["plot"] is not None:
         result.save(given["plot"])

@@ -37,7 +37,8 @@ def similar(
     if duplicates == bool(queries) or (duplicates and not paths):
         raise click.UsageError("give either QUERIES, or --texts with --duplicates")
     if not paths:
-        _show_words(model, queries, given["minus"], given["top"], given["limit"], as_json)
+        vectors = skipvec.WordVectors.load(model, limit=given["limit"], encoding=given["read"].encoding)
+        _show_words(vectors, queries, given["minus"], given["top"], as_json)
         return
     if given["minus"] or given["limit"]:
         raise click.UsageError("--minus and --limit apply to words, not to --texts")
@@ -48,9 +49,15 @@ def similar(
     vectors = encoder.transform(texts)
     if duplicates:
         pairs = skipvec.near_duplicates(vectors, given["threshold"])
-        rows = [{"first": ids[i], "second": ids[j], "cosine": cosine, "text": texts[i]} for i, j, cosine in pairs]
+        rows = [
+            {"first": ids[i], "second": ids[j], "cosine": cosine, "text": texts[i], "second_text": texts[j]}
+            for i, j, cosine in pairs
+        ]
     else:
-        found = skipvec.nearest(vectors, encoder.transform(list(queries)), given["top"])
+        asked = encoder.transform(list(queries))
+        if not asked.any(axis=1).all():
+            raise ValueError(f"the query {queries[asked.any(axis=1).argmin()]!r} has no word that the model knows")
+        found = skipvec.nearest(vectors, asked, given["top"])
         rows = [
             {"query": query, "id": ids[at], "cosine": cosine, "text": texts[at]}
             for query, indices, cosines in zip(queries, found.indices.tolist(), found.cosines.tolist(), strict=True)
@@ -61,21 +68,22 @@ def similar(
         options.print_json(rows)
     else:
         click.echo(
-            format_table(list(rows[0]), [list(map(_cell, row.values())) for row in rows], text_columns=4)
+            format_table(list(rows[0]), [[_cell(*item) for item in row.items()] for row in rows], text_columns=5)
             if rows
             else "Nothing found"
         )
 
 
-def _cell(value: Document | float) -> str:
+def _cell(name: str, value: Document | float) -> str:
     text = f"{value:.3f}" if isinstance(value, float) else " ".join(value) if isinstance(value, list) else str(value)
-    return text if len(text) <= _CHARACTERS_SHOWN else text[: _CHARACTERS_SHOWN - 3] + "..."
+    return (
+        text if len(text) <= _CHARACTERS_SHOWN or not name.endswith("text") else text[: _CHARACTERS_SHOWN - 3] + "..."
+    )
 
 
 def _show_words(
-    model: str, words: tuple[str, ...], minus: tuple[str, ...], top: int, limit: int | None, as_json: bool
+    vectors: skipvec.WordVectors, words: tuple[str, ...], minus: tuple[str, ...], top: int, as_json: bool
 ) -> None:
-    vectors = skipvec.WordVectors.load(model, limit=limit)
     if minus:
         found = {" - ".join([" + ".join(words), *minus]): vectors.most_similar(top=top, positive=words, negative=minus)}
     else:

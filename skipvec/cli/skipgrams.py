@@ -22,8 +22,8 @@ def skipgrams(
     """Print the k-skip-n-grams of TEXT, one to a line. "-" reads standard input."""
     if (text is None) == (not paths):
         raise click.UsageError("give either TEXT or --file")
-    if text is not None and os.path.isfile(text):
-        raise click.UsageError(f"{text!r} is a file: pass it with --file, or pipe the text itself to '-'")
+    if text is not None and os.path.exists(text):
+        raise click.UsageError(f"{text!r} is a path: pass it with --file, or pipe the text itself to '-'")
     documents = read(paths or ["-"]) if text in (None, "-") else [text]
     options.print_lines(
         " ".join(gram) for document in documents for gram in skipvec.skipgrams(document, n, k, tokenizer=tokenizer)

@@ -24,7 +24,7 @@ _MODELS: dict[str, tuple[str, dict[str, str]]] = {
 @click.command()
 @click.argument("corpus", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, help="Folder to save the model in.")
-@click.option("-m", "--model", "name", type=click.Choice(list(_MODELS)), default="skipgram", help="What to train.")
+@click.option("-m", "--model", "name", type=click.Choice(list(_MODELS)), help="What to train.  [default: skipgram]")
 @click.option("--dim", type=int, help="Length of a vector.")
 @click.option("--window", type=int, help="Context words to either side.")
 @click.option("--epochs", type=int, help="Passes over the text.")
@@ -52,7 +52,7 @@ _MODELS: dict[str, tuple[str, dict[str, str]]] = {
 def train(
     corpus: tuple[str, ...],
     output: str,
-    name: str,
+    name: str | None,
     checkpoint: bool,
     resume: bool,
     read: options.Reader,
@@ -62,14 +62,17 @@ def train(
 
     CORPUS is files, folders, globs or URLs, or "-" for standard input. Each model has its own defaults.
     """
-    check_destination(output)
     text = read(corpus)
     given = {setting: value for setting, value in settings.items() if value is not None}
     resuming = resume and is_model(output)
-    kind, fixed = _MODELS[name]
+    kind, fixed = _MODELS[name or "skipgram"]
+    if not resuming:
+        options.check_replaces_only(check_destination(output), kind)
     model = skipvec.load(output) if resuming else getattr(skipvec, kind)(**fixed)
     if not hasattr(model, "resume"):
         raise click.UsageError(f"{output} holds no model that can go on training")
+    if name is not None and (type(model).__name__, getattr(model, "mode", None)) != (kind, fixed.get("mode")):
+        raise click.UsageError(f"{output} holds another model than {name}; leave out --model, or choose another path")
     for setting in given.keys() - model.get_params().keys():
         raise click.UsageError(f"--{setting.replace('_', '-')} does not apply to {type(model).__name__}")
     if "initial_vectors" in given:

@@ -128,6 +128,13 @@ class AverageEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The common components, as rows of length 1."""
         return self._fitted().components
 
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn. A plain mean that was used without `fit` follows the new settings."""
+        if getattr(self, "_learnt_nothing", False):
+            del self._pooler, self.frequency_source_, self._learnt_nothing
+        super().set_params(**params)
+        return self
+
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """A name for each dimension."""
         return np.array([f"averageencoder{column}" for column in range(self.vectors.dim)], object)
@@ -178,6 +185,7 @@ class AverageEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             if self.__sklearn_tags__().requires_fit:
                 raise NotFittedError("this AverageEncoder has not learnt its weights and components; call fit first")
             self._fit([])
+            self._learnt_nothing = True
         return self._pooler
 
     def _reading(self, lookup: Lookup) -> Reading:
@@ -210,6 +218,7 @@ class AverageEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )
         self._pooler: _Pooler = self._with_components(pooler, found, wanted) if wanted else pooler
         self.frequency_source_: str | None = source
+        self._learnt_nothing = False
         return found
 
     def _with_components(self, pooler: _Pooler, found: LookedUp, count: int) -> _Pooler:

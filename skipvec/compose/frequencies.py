@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 
 from skipvec import _core
 from skipvec.compose.lookup import LookedUp, Lookup
+from skipvec.grams.counts_result import SkipgramCounts
 from skipvec.runtime.arguments import real_number
 from skipvec.text.corpus import Corpus, as_corpus
 from skipvec.text.encoded import Reading
 from skipvec.text.files import find_files
 
-_COUNT_LINE = re.compile(r'"?([^\s"]+|")"?\s*[\s,;]\s*"?(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)"?[\s,;]*')
+_WORD, _COUNT = r'"?(?P<word>[^\s"]+|")"?', r'"?(?P<count>\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)"?'
+_COUNT_LINES = [re.compile(rf"{first}\s*[\s,;]\s*{second}") for first, second in ((_WORD, _COUNT), (_COUNT, _WORD))]
 _LINES_SAMPLED = 100
 _LINES_BEFORE_COUNTS = 3  # a title and a header
 
@@ -33,7 +35,7 @@ def find_frequencies(
     given: Any, lookup: Lookup, reading: Reading, fitted: LookedUp, *, by_document: bool
 ) -> Frequencies:
     """From `given`, else the vectors' own counts, else the fitted texts. Only text can tell document frequencies."""
-    table = given if isinstance(given, Mapping) else _read_count_file(given)
+    table = _as_counts(given)
     own = lookup.vectors.counts
     if table is not None:
         if by_document:
@@ -52,8 +54,19 @@ def find_frequencies(
     return found
 
 
+def _as_counts(given: Any) -> Mapping[str, float] | None:
+    """None for a corpus."""
+    if isinstance(given, SkipgramCounts):
+        if given.n != 1:
+            raise ValueError(f"frequencies must be counts of single words, with n=1, not n={given.n}")
+        return {word: count for (word,), count in given.items()}
+    if hasattr(given, "to_dict") and getattr(getattr(given, "dtype", None), "kind", "O") in "iuf":  # value_counts()
+        return dict(given.to_dict())
+    return given if isinstance(given, Mapping) else _read_count_file(given)
+
+
 def _read_count_file(source: Any) -> dict[str, float] | None:
-    """The counts, if `source` names one file whose lines are each a word and a number."""
+    """The counts, if `source` names one file whose lines are each a word and a number, in either order."""
     if not isinstance(source, str | os.PathLike) or len(files := find_files(source)) > 1 or files[0].is_pipe:
         return None
 
@@ -61,16 +74,18 @@ def _read_count_file(source: Any) -> dict[str, float] | None:
         numbered = enumerate(map(str, Corpus(source, format="text")), 1)
         return ((number, line.strip()) for number, line in numbered if line.strip(" \t,;"))
 
-    matches = [bool(_COUNT_LINE.fullmatch(line)) for _, line in itertools.islice(lines(), _LINES_SAMPLED)]
+    sample = [line for _, line in itertools.islice(lines(), _LINES_SAMPLED)]
+    layout = max(_COUNT_LINES, key=lambda layout: sum(bool(layout.fullmatch(line)) for line in sample))
+    matches = [bool(layout.fullmatch(line)) for line in sample]
     skipped = matches.index(True) if any(matches) else len(matches)
     if skipped > _LINES_BEFORE_COUNTS or sum(matches) <= 0.75 * (len(matches) - skipped):
         return None
     counts: dict[str, float] = {}
     for number, line in itertools.islice(lines(), skipped, None):
-        match = _COUNT_LINE.fullmatch(line)
+        match = layout.fullmatch(line)
         if match is None:
             raise ValueError(f"{source}, line {number}: expected a word and its count, but found {line[:60]!r}")
-        counts[match[1]] = counts.get(match[1], 0) + float(match[2])
+        counts[match["word"]] = counts.get(match["word"], 0) + float(match["count"])
     return counts
 
 

@@ -9,13 +9,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_non_negative, validate_data
 
 from skipvec.compose.compiling import kernel
+from skipvec.text.documents import is_null
 
 _KEPT_TYPES = [np.float64, np.float32, np.int64, np.int32]
 
 
 def checked_counts(estimator: Any, X: Any, *, reset: bool = False) -> Any:
     """Counts as CSR with sorted, distinct columns in each row. The caller's matrix is never changed."""
-    if isinstance(X, list) and X and isinstance(X[0], str):
+    if (isinstance(X, list) or getattr(X, "ndim", 2) == 1) and isinstance(next(iter(X), None), str):
         raise TypeError(
             f"{type(estimator).__name__} takes counts, not texts: put a SkipgramVectorizer before it in a pipeline"
         )
@@ -30,6 +31,8 @@ def checked_counts(estimator: Any, X: Any, *, reset: bool = False) -> Any:
 
 def checked_labels(estimator: Any, X: Any, y: Any) -> tuple[Any, NDArray[Any], NDArray[np.intp]]:
     """The counts, the classes in sorted order, and each row's class number."""
+    if isinstance(y, list | tuple) and any(map(is_null, y)):  # NumPy would make a class "nan" of it
+        raise ValueError("y has a missing label (None or NaN); leave out those rows")
     y = validate_data(estimator, y=y)
     X = checked_counts(estimator, X, reset=True)
     if X.shape[0] != len(y):

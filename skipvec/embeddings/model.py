@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import os
 import secrets
+import zlib
 from collections.abc import Callable
 from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar, cast
 
@@ -21,7 +22,7 @@ from skipvec.storage.folder import Stored, check_destination, write_folder
 from skipvec.text.blocks import Encoded
 from skipvec.text.corpus import Corpus, Source, as_corpus
 from skipvec.text.encoded import Reading, encode_corpus
-from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction
+from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction, resolve_tokenizer
 from skipvec.vectors.word_vectors import WordVectors
 
 LARGEST_DIM = 10_000
@@ -220,6 +221,8 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
         if checkpoint is not None:
             check_destination(checkpoint)
         if unchanged_but is not None:
+            if self.tokenizer is not None and resolve_tokenizer(self.tokenizer) != self._fitted.vectors.tokenizer:
+                raise ValueError(f"tokenizer was {self._fitted.vectors.tokenizer!r} when training began; set it back")
             for name, value in self._fitted.settings.items():
                 if name not in (*unchanged_but, "random_state") and getattr(self, name) != value:
                     raise ValueError(
@@ -291,4 +294,4 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
 
 
 def _fingerprint(text: Encoded) -> list[int]:
-    return [len(text.ids), *(int(array.sum(dtype=np.uint64)) for array in (text.ids, text.sentence_ends))]
+    return [zlib.crc32(array.data) for array in (text.ids, text.sentence_ends, text.document_ends)]

@@ -61,7 +61,9 @@ def contamination(
             numbers.tolist(), *_measure(targets, ranks.min(axis=1), lengths[numbers]), strict=True
         ):
             records[number] = RecordCoverage(names[number], int(lengths[number]), share, span, *finder.locate(rank))
-    return Contamination(n, k, tuple(records), finder.words, test, tuple(vocabulary.words()), tuple(scanned))
+    return Contamination(
+        n, k, tuple(records), finder.words, test, tuple(train._files or ()), tuple(vocabulary.words()), tuple(scanned)
+    )
 
 
 def _group_by_gram_length(text: Encoded, n: int) -> list[tuple[NDArray[np.intp], Targets]]:

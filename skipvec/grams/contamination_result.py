@@ -9,7 +9,8 @@ from skipvec.grams.targets import GramCoverage, ScannedGrams
 from skipvec.runtime.arguments import real_number
 from skipvec.runtime.terminal import format_table
 from skipvec.text.corpus import Corpus
-from skipvec.text.subsets import write_subset
+from skipvec.text.files import File
+from skipvec.text.subsets import check_subset_destination, write_subset
 
 _RECORDS_SHOWN = 10
 
@@ -38,6 +39,7 @@ class Contamination:
     records: tuple[RecordCoverage, ...]
     train_words: int
     _test: Corpus = dataclasses.field(compare=False)
+    _train_files: tuple[File, ...] = dataclasses.field(compare=False)
     _words: tuple[str, ...] = dataclasses.field(compare=False)
     _grams: tuple[ScannedGrams, ...] = dataclasses.field(compare=False)
 
@@ -56,6 +58,7 @@ class Contamination:
         Records that did not come from files are written as JSONL with the fields "id" and "text".
         """
         clean = self.is_clean(threshold)
+        check_subset_destination(path, self._test, self._train_files)
         write_subset(self._test, clean, path)
         return sum(clean)
 

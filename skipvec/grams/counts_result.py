@@ -62,6 +62,10 @@ class SkipgramCounts:
     def __iter__(self) -> Iterator[tuple[str, ...]]:
         return (gram for gram, _ in self.items())
 
+    def keys(self) -> Iterator[tuple[str, ...]]:
+        """Each gram."""
+        return iter(self)
+
     def items(self) -> Iterator[tuple[tuple[str, ...], int]]:
         """Each gram with its count."""
         for start in range(0, len(self), _ROWS_AT_ONCE):

@@ -71,7 +71,7 @@ def read_folder(path: str | os.PathLike[str]) -> tuple[str, Stored]:
     if not folder.exists():
         raise FileNotFoundError(f"there is no model at {folder}")
     if not is_model(folder):
-        raise ValueError(f"{folder} is not a skipvec model, which is a folder with a {MANIFEST}")
+        raise ValueError(f"{folder} is not a skipvec model, which is a folder; for a vector file, use WordVectors.load")
     with _locked(folder, fcntl.LOCK_SH):
         manifest = _read_part(folder / MANIFEST)
         if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):

@@ -5,7 +5,7 @@ import dataclasses
 import itertools
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, Self, TypeAlias
 
 from skipvec.runtime.arguments import one_of, text_codec, whole_number
@@ -19,6 +19,7 @@ Source: TypeAlias = str | os.PathLike[str] | Iterable[Any]  # a Corpus is one to
 CHUNK_BYTES = 1 << 19
 # Stands between documents in decoded text. No codec yields a lone high surrogate under the error handlers allowed.
 DOCUMENT_BREAK = "\ud800"
+_ITEMS_CHECKED = 32
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
@@ -102,11 +103,17 @@ class Corpus:
         if isinstance(source, str | os.PathLike):
             return source, files.find_files(source)
         documents.check_iterable(source, has_fields=bool(self.fields))
-        if not isinstance(self, _Documents):
-            documents.check_not_file_names(source)
-        first = list(itertools.islice(source, 1)) if isinstance(source, Iterator | list | tuple) else []
         if isinstance(source, Iterator):
+            first = list(itertools.islice(source, _ITEMS_CHECKED))
             source = itertools.chain(first, source)
+        else:  # another iterable without a length may be spent by one pass, so it is left alone
+            first = (
+                list(itertools.islice(source, _ITEMS_CHECKED))
+                if isinstance(source, Collection) and not self.fields
+                else []
+            )
+        if not isinstance(self, _Documents):
+            documents.check_not_file_names(first)
         if first and isinstance(first[0], os.PathLike):
             paths = list(source)
             return paths, [file for path in paths for file in files.find_files(path)]

@@ -13,7 +13,7 @@ from skipvec.text.tables import Field, values_of
 # Text, or tokens that are ready.
 Document: TypeAlias = str | list[str]
 
-_FILE_NAME = re.compile(r"\S+\.(txt|jsonl|csv|tsv|gz|bz2|xz|zst)")
+_FILE_NAME = re.compile(r"\S+(\.(txt|jsonl|csv|tsv|gz|bz2|xz|zst)|/\*+)")
 _ARROW_ROWS_AT_ONCE = 4096
 
 
@@ -59,18 +59,20 @@ def check_iterable(source: Any, *, has_fields: bool) -> None:
         raise TypeError(f"expected a path, or an iterable of str or of token lists, not {type(source).__name__}")
     if _column_names(source) is not None and not has_fields:
         raise TypeError("a data frame is not text: pass one of its columns, or Corpus(frame, field=)")
+    if getattr(source, "shape", ())[1:] == (1,) and not has_fields:
+        raise TypeError("an array of one column would be read as one token in each document; pass array.ravel()")
 
 
-def check_not_file_names(source: Any) -> None:
-    """Raise for a list of file names as str, which would otherwise be read as a few short documents."""
+def check_not_file_names(first_items: Sequence[Any]) -> None:
+    """Raise for file names as str, which would otherwise be read as a few short documents."""
 
     def is_file_name(item: Any) -> bool:
-        return isinstance(item, str) and len(item) < 4096 and bool(os.path.isfile(item) or _FILE_NAME.fullmatch(item))
+        return isinstance(item, str) and len(item) < 4096 and bool(_FILE_NAME.fullmatch(item) or os.path.exists(item))
 
-    if isinstance(source, list | tuple) and source and all(map(is_file_name, source)):
+    if first_items and all(map(is_file_name, first_items)):
         raise ValueError(
-            f"a list of str holds documents, but these are all file names, such as {source[0]!r}. "
-            "Pass pathlib.Path objects or a glob; if they really are the text, pass iter(...) of them"
+            f"an iterable of str holds documents, but these are all file names, such as {str(first_items[0])!r}. "
+            "Pass pathlib.Path objects or one glob; if they really are the text, pass lists of tokens"
         )
 
 

@@ -12,6 +12,8 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import IO, Any
 
+from skipvec.storage.folder import is_model
+
 _URL = re.compile(r"[a-zA-Z][\w+.-]+(://|::)")
 _COMPRESSION_SUFFIX = re.compile(r"\.(gz|bz2|xz|zstd?)$")
 
@@ -92,7 +94,7 @@ def _lines_in_range(file: IO[bytes], start: int, stop: int, size: int) -> Iterat
 
 
 def find_files(source: str | os.PathLike[str]) -> list[File]:
-    """The files that a path, folder, glob or URL names, in sorted order. Hidden files in folders are left out."""
+    """The files that a path, folder, glob or URL names, in sorted order. Hidden files and models are left out."""
     name = os.fspath(source)
     if name == "-":
         return [File(name, None, is_pipe=True)]
@@ -114,7 +116,7 @@ def find_files(source: str | os.PathLike[str]) -> list[File]:
 def _files_under(path: str) -> list[str]:
     if not os.path.isdir(path):
         return [path]
-    names = sorted(name for name in os.listdir(path) if not name.startswith("."))
+    names = [] if is_model(path) else sorted(name for name in os.listdir(path) if not name.startswith("."))
     return [file for name in names for file in _files_under(os.path.join(path, name))]
 
 

@@ -3,21 +3,27 @@
 import itertools
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from skipvec.storage.replace import replacing
+from skipvec.storage.replace import check_file_destination, replacing
 from skipvec.text import files, tables
 from skipvec.text.corpus import Corpus
 from skipvec.text.files import File
 
 
-def write_subset(corpus: Corpus, keep: Sequence[bool], path: str | os.PathLike[str]) -> None:
-    """`keep` has an entry for each record. The corpus is read again."""
+def check_subset_destination(path: str | os.PathLike[str], corpus: Corpus, other_inputs: Iterable[File] = ()) -> None:
+    """Raise if a subset of the corpus cannot be written at `path`, or would replace an input."""
+    target = check_file_destination(path)
     for file in corpus._files or ():
         if file.is_pipe:
             raise ValueError(f"{file} cannot be read a second time; give the records as a file")
-        if file.remote is None and os.path.exists(path) and os.path.samefile(file.name, path):
-            raise ValueError(f"{path} is the source of the records; write the subset to another file")
+    for file in [*(corpus._files or ()), *other_inputs]:
+        if target.exists() and os.path.exists(name := file.name.removeprefix("file://")) and target.samefile(name):
+            raise ValueError(f"{path} is one of the inputs; write the subset to another file")
+
+
+def write_subset(corpus: Corpus, keep: Sequence[bool], path: str | os.PathLike[str]) -> None:
+    """`keep` has an entry for each record. The corpus is read again. Call `check_subset_destination` first."""
     with replacing(path) as output:
         count = 0
         for is_record, text in _pieces(corpus):

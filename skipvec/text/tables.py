@@ -74,7 +74,7 @@ def _read_separated(
         return
     if all(isinstance(field, int) for field in fields):
         first = next(line for line in head if line.strip())
-        separator = next((separator for separator in separators if separator in first), separators[0])
+        separator = _separator_without_header([line for line in head if line.strip()], separators)
         skipped, width, places = 0, len(cells_of(first, separator)), [int(field) for field in fields]
     else:
         skipped, separator, width, places = _find_header(file, head, separators, fields)
@@ -98,6 +98,22 @@ def cells_of(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
+def _separator_without_header(lines: list[str], separators: str) -> str:
+    """A tab if every line has one, as prose hardly does; else one that gives all lines the same number of cells."""
+    if all("\t" in line for line in lines):
+        return "\t"
+    present = [separator for separator in separators if separator in lines[0]]
+    regular = [separator for separator in present if len({len(cells_of(line, separator)) for line in lines}) == 1]
+    return [*regular, *present, *separators][0]
+
+
+def _could_be_titles(lines: list[str], separator: str, width: int) -> bool:
+    """Whether the lines above a header are not rows already, one of which would be the real header."""
+    if width == 1:
+        return not lines or not lines[-1].strip()
+    return all(sum(bool(cell.strip()) for cell in cells_of(line, separator)) < width for line in lines)
+
+
 def _find_header(
     file: File, head: list[str], separators: str, fields: Sequence[Field]
 ) -> tuple[int, str, int, list[int]]:
@@ -109,7 +125,7 @@ def _find_header(
                 places = [place for field in fields if (place := find_field(names, field)) is not None]
             except ValueError as error:
                 raise ValueError(f"{file}, line {number}: {error}") from None
-            if len(places) == len(fields):
+            if len(places) == len(fields) and _could_be_titles(head[: number - 1], separator, len(names)):
                 return number, separator, len(names), places
     first = next(line for line in head if line.strip())
     raise ValueError(

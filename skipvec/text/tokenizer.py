@@ -78,7 +78,7 @@ def resolve_tokenizer(tokenizer: TokenizerArgument) -> TokenizerFunction:
     """What a `tokenizer=` argument stands for: a Tokenizer or the user's own function."""
     if tokenizer is None:
         return DEFAULT
-    if callable(tokenizer) and not (isinstance(tokenizer, type) and issubclass(tokenizer, Tokenizer)):
+    if callable(tokenizer) and tokenizer is not Tokenizer:  # type: ignore[comparison-overlap]
         return tokenizer
     if tokenizer == "whitespace":
         return WHITESPACE

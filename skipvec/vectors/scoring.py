@@ -65,16 +65,18 @@ def _lines(path: str | os.PathLike[str], encoding: str) -> Iterator[tuple[int, s
 
 
 def read_rated_pairs(path: str | os.PathLike[str], encoding: str) -> list[tuple[str, str, float]]:
-    """Each row has two words, and its rating is the first number after them. Titles and headers are passed over."""
+    """Each row has two words, and a rating where the first has its first number. Titles and headers are skipped."""
     pairs: list[tuple[str, str, float]] = []
+    column = 0
     for number, line in _lines(path, encoding):
         separator = next((separator for separator in "\t;|," if line.count(separator) > 1), None)
         cells = [cell.strip() for cell in (cells_of(line, separator) if separator else line.split())]
         if len(cells) > 3 and (cells[0].isdigit() or not cells[0]) and not _NUMBER.fullmatch(cells[2]):
             del cells[0]  # a row number
-        rating = next(filter(_NUMBER.fullmatch, cells[2:]), None)
-        if rating is not None:
-            pairs.append((cells[0], cells[1], float(rating.replace(",", "."))))
+        if not pairs:
+            column = next((at for at in range(2, len(cells)) if _NUMBER.fullmatch(cells[at])), len(cells))
+        if column < len(cells) and _NUMBER.fullmatch(cells[column]):
+            pairs.append((cells[0], cells[1], float(cells[column].replace(",", "."))))
         elif pairs:
             raise ValueError(f"{path}, line {number}: expected two words and a rating, but found {line[:80]!r}")
     if not pairs:

@@ -46,4 +46,5 @@ def test_contamination_and_lists(run, write, tmp_path):
     )["records"]
     assert records[0] == {"id": "leak", "words": 2, "coverage": 1, "longest_span": 2, "file": str(train), "record": 1}
     assert (tmp_path / "clean.csv").read_text() == "id,q\nnew,b a\n"
+    assert "one of the inputs" in run(*command, "--contamination", "--clean", train).err
     assert run(*command, "-n", 2, "--list", "all").out == "0\t1\ta b\nnone\t1\tb a\n"

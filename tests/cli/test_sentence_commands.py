@@ -55,14 +55,14 @@ def test_similar_texts(run, vectors, table):
 def test_classify(run, table, write, tmp_path):
     assert json.loads(run("classify", table, "--json").out)["cross-validation"]["accuracy"] == 1
     assert "100.00%" in run("classify", table, "--test", table, "--explain", 2, "-o", tmp_path / "model").out
-    predictions = run("classify", tmp_path / "model", "--predict", write("c1 c2\na3")).out.splitlines()
-    assert [(row["id"], row["label"]) for row in map(json.loads, predictions)] == [(0, "c"), (1, "a")]
+    predictions = run("classify", tmp_path / "model", "--predict", write("\nc1 c2\na3")).out.splitlines()[1:]
+    assert [(row["id"], row["label"]) for row in map(json.loads, predictions)] == [(1, "c"), (2, "a")]
     assert json.loads(run("classify", table, "--predict", table, "--id", "id").out.splitlines()[1])["id"] == "r1"
     assert list(skipvec.load(tmp_path / "model").predict(["b1"])) == ["b"]
 
 
 def test_copies_never_leak_across_folds(run, write):
-    rows = "".join(f"only{at},{at % 2}\n" for at in range(40)) * 5
+    rows = "".join(f"only{at}{' ' * copy},{at % 2}\n" for at in range(40) for copy in range(5))
     assert (
         json.loads(run("classify", write("text,label\n" + rows, "t.csv"), "--json").out)["cross-validation"]["accuracy"]
         < 0.7

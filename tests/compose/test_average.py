@@ -95,6 +95,8 @@ def test_where_frequencies_come_from(write):
         (counted, None, "vectors", 3 / 402),
         (counted, write("w0 w1 w1 w1 other\n"), "corpus", 1 / 5),
         (counted, counts, "counts given", 1 / 4),
+        (counted, write("  2 w0\n3\tother\n", "uniq.txt"), "counts given", 2 / 5),
+        (counted, skipvec.count_skipgrams(["w0 w1"], n=1), "counts given", 1 / 2),
         (counted, {"w0": 1, "other": 9}, "counts given", 1 / 10),
     ]:
         encoder = AverageEncoder(vectors, "sif", a=1, components=0, frequencies=given).fit(["w0 w1 w2"])
@@ -128,6 +130,10 @@ def test_unseen_words_use_their_subwords():
 def test_mistakes():
     with pytest.raises(NotFittedError):
         AverageEncoder(VECTORS, "sif").transform(TEST)
+    unfitted = AverageEncoder(VECTORS)
+    unfitted.transform(TEST)
+    with pytest.raises(NotFittedError):
+        unfitted.set_params(weighting="sif").transform(TEST)
     with pytest.raises(TypeError, match="not one str"):
         AverageEncoder(VECTORS).transform("one sentence")
     with pytest.raises(TypeError, match="WordVectors"):

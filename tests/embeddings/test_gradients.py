@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from skipvec._core import Objective
 
 from skipvec import GloVe, _core
+from skipvec._core import Objective
 from skipvec.embeddings.weights import padded_copy
 from tests.reference import training as reference
 from tests.reference.corpora import zipf_sentences

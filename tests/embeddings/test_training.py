@@ -108,7 +108,7 @@ def test_resuming_a_checkpoint_equals_an_uninterrupted_run(model, tmp_path):
     loaded = skipvec.load(tmp_path / "half").set_params(n_jobs=1)
     assert len(loaded.loss_) == 2
     with pytest.raises(ValueError, match="same text"):
-        loaded.resume(SENTENCES[1:])
+        loaded.resume(SENTENCES[::-1])
     with pytest.raises(ValueError, match="window was"):
         skipvec.load(tmp_path / "half").set_params(window=2).resume(SENTENCES)
     np.testing.assert_array_equal(loaded.resume(SENTENCES).vectors_.matrix, model.fit(SENTENCES).vectors_.matrix)

@@ -43,8 +43,12 @@ def test_windows_are_uniform_and_stop_at_sentence_ends():
 
 
 def test_subsampling_follows_the_formula():
-    kept = run_native(np.zeros(400_000), [400_000], [1, 1], subsample=0.02)[1] / 2
+    kept = run_native(np.zeros(400_000), [400_000], [1000, 1000], subsample=0.02)[1] / 2
     assert kept / 400_000 == pytest.approx(math.sqrt(0.04) + 0.04, rel=0.02)
+
+
+def test_a_tiny_text_is_not_subsampled_away():
+    assert np.isfinite(Word2Vec(min_count=1).fit(["the cat sat on the mat", "a dog ran"]).loss_).all()
 
 
 def test_negatives_follow_the_counts():

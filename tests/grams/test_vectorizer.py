@@ -15,8 +15,8 @@ from tests.reference import grams as reference
 from tests.reference.corpora import topic_sentences, zipf_sentences
 
 TOKENIZER = Tokenizer(keep_punctuation=True, split_sentences=False)
-TRAIN = [" ".join(words) for words in zipf_sentences(300, 80, 3000)] + ["The é, the END.\nOf it", ""]
-TEST = [" ".join(words) for words in zipf_sentences(50, 80, 6000, seed=1)] + ["w1 unseen w2", "the end"]
+TRAIN = ["", "w1"] + [" ".join(words) for words in zipf_sentences(300, 80, 3000)] + ["The é, the END.\nOf it", ""]
+TEST = ["w1", ""] + [" ".join(words) for words in zipf_sentences(50, 80, 6000, seed=1)] + ["w1 unseen w2", "the end"]
 
 
 def assert_same(ours, theirs):

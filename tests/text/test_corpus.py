@@ -185,11 +185,14 @@ def test_format_text_overrides(write):
 def test_mix_ups_say_what_to_pass(write):
     with pytest.raises(FileNotFoundError, match="put it in a list"):
         coverage("the cat sat on the mat", ["a b c"])
-    with pytest.raises(ValueError, match=r"all file names.*Path"):
-        coverage([str(write("a b c", "train"))], ["a b c"])
+    name = str(write("a b c", "train"))
+    for names in ([name], iter([name]), np.array([name]), [str(Path(name).parent), "corpus/*"]):
+        with pytest.raises(ValueError, match=r"all file names.*Path"):
+            coverage(names, ["a b c"])
     for source, message in [
         (pd.DataFrame({"text": ["a"]}), "columns"),
         ({"a": "b"}, "not dict"),
+        (np.array([["a b"], ["c"]]), "one column"),
         (5, "not int"),
         ([b"a"], "document 0 is bytes"),
         (["a", Path("b")], "document 1 is"),

@@ -51,6 +51,14 @@ def test_sts_benchmark_has_all_its_rows(data):
     assert len(list(Corpus(data / "tasks/stsbenchmark/sts-test.csv", field=[5, 6]))) == 1379
 
 
+@pytest.mark.parametrize("separator", "\t;")
+def test_tables_without_a_header(write, separator):
+    assert list(Corpus(write(f"Hello, there{separator}1\na, b, c{separator}0\n"), field=0)) == [
+        "Hello, there",
+        "a, b, c",
+    ]
+
+
 def test_jsonl(write):
     path = write('{"id": 7, "title": "A", "text": "b"}\n\n{"id": 8, "title": null, "Text": NaN}\n', "t.jsonl")
     assert list(Corpus(path, field=["title", "text"], id="id").records()) == [(7, "A\nb"), (8, "\n")]
@@ -70,6 +78,7 @@ def test_frames_and_dicts():
         ("t.jsonl", '{"text": "a"}\n{"body": "b"}', "line 2: there is no field 'text'.*body"),
         ("t.jsonl", '{"text": {"a": 1}}', "line 1: .*dict"),
         ("t.csv", "id,body\n1,a", "no header with 'text'.*id,body"),
+        ("t.csv", "review,label\ngreat,pos\nText,neg\nbad,neg", "no header with 'text'"),
         ("t.csv", "id,text\n1,a\n2,b, c", "line 3: the row has 3 columns"),
         ("t.csv", 'id,text\n1,"open\n2,b', "line 2: .*closed"),
         ("t.csv", "text,text\na,b", "more than one field"),

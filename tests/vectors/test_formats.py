@@ -129,7 +129,7 @@ def test_numbers_are_rounded_as_python_rounds_them(numbers, style):
 
 @pytest.mark.parametrize("first", range(6))
 def test_words_with_space_like_characters(write, first):
-    words = [".\u00a0.\u00a0.", ". . .", "\u0085", "\u2028", "1990", "at 5"]
+    words = [".\u00a0.\u00a0.", ". . .", "\u0085", "\u2028", "1990", "at name@domain.com"]
     words = words[first:] + words[:first]
     assert_equal(WordVectors.load(write("".join(f"{word} 0.5 -1\n" for word in words))), words, [[0.5, -1]] * 6)
 
@@ -179,6 +179,9 @@ def test_cut_off_files(trained, tmp_path, write, format, compress):
         (b"1 2\na 1 2\nb 3 4\n", "promises 1"),
         (b"1 1\na \0\0\0\0\nb \0\0\0\0\n", "goes on after"),
         (b"2 2\na 1 2 3\nb 4 5 6\n", "more numbers"),
+        (b"a 1 2\rb 1 2\rc 3 4\r", "more numbers"),
+        (b"a 1 2\nb 1 2c 3 4\nd 4 5\n", "more numbers"),
+        (b"0.1\t0.2\n0.4\t0.5\n", "no words"),
         (b"a 1 2\nb 1 2\nc 1 nan\n", "line 3"),
         (b"a 1 2\nb 1 2\nc 1\n", "line 3"),
         (b"1 1\na \xff\xff\xff\x7f\n\0", "goes on|NaN"),

@@ -89,6 +89,8 @@ def _dim_without_header(file: File, head: bytes) -> int:
             f"{file} is not a file of word vectors (word2vec, GloVe or fastText): it starts "
             f"{lines[0][:60].decode(errors='replace')!r}"
         )
+    if all(b"." in line.split()[0] and text.NUMBER.fullmatch(line.split()[0]) for line in lines):
+        raise ValueError(f"{file} has numbers but no words; use WordVectors(words, numpy.loadtxt(path))")
     return dim
 
 

@@ -30,6 +30,7 @@ def read_text(
     parsed = map_in_order(lambda block: (block, *_core.parse_rows(block, dim, encoding)), _whole_lines(stream), threads)
     with contextlib.closing(parsed):
         for block, new_words, values, lines, stopped in parsed:
+            _check_words(stream, new_words)
             words += new_words
             matrix.append(values)
             if limit is not None and len(words) >= limit:
@@ -41,21 +42,29 @@ def read_text(
                     f"{found[:60].decode(encoding, 'replace')!r}; the file may be cut off or damaged"
                 )
             line += lines
-    _check_words(stream, words, promised)
+    _check_count(stream, words, promised)
     return Table(words, matrix.finish())
 
 
-def _check_words(stream: ByteStream, words: list[str], promised: int | None) -> None:
+def _check_words(stream: ByteStream, words: list[str]) -> None:
+    """A word may hold spaces, so extra numbers in a damaged row would otherwise pass for part of it."""
+    for word in words:
+        if not word.isprintable() or " " in word:
+            fields = word.encode("utf-8", "surrogateescape").split()
+            if any(map(NUMBER.fullmatch, fields[1:])):
+                raise ValueError(
+                    f"{stream.file} has more numbers in the row {word[:40]!r} than its first line says; "
+                    "a line end may be lost, or be a lone CR"
+                )
+
+
+def _check_count(stream: ByteStream, words: list[str], promised: int | None) -> None:
     # Stanford GloVe's optional header does not count its last row.
     if promised is not None and len(words) != promised and words[promised:] != ["<unk>"]:
         raise ValueError(
             f"{stream.file} has {len(words):,} vectors where its header promises {promised:,}; "
             "it is cut off, or the header is wrong"
         )
-    # A few words of published files end in a number ("at 5"), but not most.
-    spaced = [word for word in words if " " in word and trailing_numbers(word.encode("utf-8", "surrogateescape"))]
-    if len(spaced) * 2 > len(words):
-        raise ValueError(f"{stream.file} has more numbers in a row, as in {spaced[0][:40]!r}, than its first line says")
 
 
 def _whole_lines(stream: ByteStream) -> Iterator[bytes]:
