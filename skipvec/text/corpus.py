@@ -106,12 +106,10 @@ class Corpus:
         if isinstance(source, Iterator):
             first = list(itertools.islice(source, _ITEMS_CHECKED))
             source = itertools.chain(first, source)
-        else:  # another iterable without a length may be spent by one pass, so it is left alone
-            first = (
-                list(itertools.islice(source, _ITEMS_CHECKED))
-                if isinstance(source, Collection) and not self.fields
-                else []
-            )
+        elif isinstance(source, Collection) and documents.column_names(source) is None:
+            first = list(itertools.islice(source, _ITEMS_CHECKED))
+        else:  # a table, or an iterable that one pass might use up
+            first = []
         if not isinstance(self, _Documents):
             documents.check_not_file_names(first)
         if first and isinstance(first[0], os.PathLike):

@@ -57,7 +57,7 @@ def check_iterable(source: Any, *, has_fields: bool) -> None:
         not hasattr(source, "__iter__") and not hasattr(source, "__getitem__")
     ):
         raise TypeError(f"expected a path, or an iterable of str or of token lists, not {type(source).__name__}")
-    if _column_names(source) is not None and not has_fields:
+    if column_names(source) is not None and not has_fields:
         raise TypeError("a data frame is not text: pass one of its columns, or Corpus(frame, field=)")
     if getattr(source, "shape", ())[1:] == (1,) and not has_fields:
         raise TypeError("an array of one column would be read as one token in each document; pass array.ravel()")
@@ -87,14 +87,14 @@ def items_of(source: Any) -> Iterator[Any]:
 
 def rows_of(source: Any, fields: Sequence[Field]) -> Iterator[Sequence[Any]]:
     """The fields of each row of a data frame, or of each record of an iterable."""
-    names = _column_names(source)
+    names = column_names(source)
     if names is None:
         return (values_of(record, fields) for record in items_of(source))
     return zip(*(items_of(source[name]) for name in values_of({name: name for name in names}, fields)), strict=True)
 
 
-def _column_names(source: Any) -> list[Any] | None:
-    """Those of a pandas, Polars or Arrow table."""
+def column_names(source: Any) -> list[Any] | None:
+    """Those of a pandas, Polars or Arrow table, or None for anything else."""
     if len(getattr(source, "shape", ())) != 2:
         return None
     names = getattr(source, "column_names", getattr(source, "columns", None))
