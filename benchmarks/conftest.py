@@ -93,7 +93,7 @@ def status(field):
 def watch():
     while True:
         anonymous.append(status("RssAnon"))
-        time.sleep(0.02)
+        time.sleep(0.05)
 anonymous, result = [], None
 exec(sys.argv[1])
 before = status("VmRSS")

@@ -77,9 +77,9 @@ def test_analyses(race, train_text, test_text, analysis):
 
 def test_dask_on_a_billion_words(race, billion_word_stream, test_text):
     measure = functools.partial(skipvec.coverage, billion_word_stream, test_text, tokenizer="whitespace")
-    expected = race.ours(lambda: measure(n_jobs=THREADS), rounds=2)
+    expected = race.ours(lambda: measure(n_jobs=THREADS))
     with (
         LocalCluster(n_workers=THREADS, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,
     ):
-        assert race.time("Dask", lambda: measure(client=client), rounds=2) == expected
+        assert race.time("Dask", lambda: measure(client=client), rounds=3) == expected

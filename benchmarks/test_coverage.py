@@ -1,4 +1,5 @@
 import functools
+import gzip
 import subprocess
 import sys
 from collections import deque
@@ -83,15 +84,19 @@ def test_billion_words(race, isolated, billion_word_stream, train_text, test_tex
 
 
 def test_billion_words_in_gzip_shards(race, isolated, shards, test_text):
-    def decompress(path):
-        with xopen(path, "rb", threads=0) as file:
+    def decompress(path, opener=lambda path: xopen(path, "rb", threads=0)):
+        with opener(path) as file:
             while file.read(1 << 19):
                 pass
 
     race.note(peak_mb=isolated("import skipvec", CALL.format(str(shards), str(test_text), THREADS))["peak_mb"])
     race.ours(lambda: coverage(shards, test_text, tokenizer="whitespace"), rounds=1)
     with ThreadPoolExecutor(THREADS) as pool:
-        race.time("decompression alone", lambda: list(pool.map(decompress, shards.iterdir())))
+        race.time("ISA-L alone", lambda: list(pool.map(decompress, shards.iterdir())))
+        race.time(
+            "gzip module alone",
+            lambda: list(pool.map(functools.partial(decompress, opener=gzip.open), shards.iterdir())),
+        )
 
 
 def test_a_gigabyte_without_a_line_end(race, isolated, train_text, test_text, prepared):

@@ -53,9 +53,9 @@ def test_sif(race, sentences, vectors):
     static = StaticModel(np.vstack([weighted, np.zeros((1, 300), np.float32)]), tokenizer, normalize=False)
     counter = CountVectorizer(vocabulary=vectors.words, token_pattern=r"\w+", dtype=np.float32).fit([])
 
-    race.ours(lambda: encoder.transform(sentences), rounds=5)
+    race.ours(lambda: encoder.transform(sentences), rounds=11)
     race.time("with fitting", lambda: encoder.fit_transform(sentences), rounds=5)
-    race.time("CountVectorizer", lambda: counter.transform(sentences) @ weighted, rounds=2)
+    race.time("CountVectorizer", lambda: counter.transform(sentences) @ weighted, rounds=3)
     race.time("CountVectorizer with fitting", lambda: without_common_component(counter.transform(sentences) @ weighted))
     race.time("model2vec", lambda: static.encode(sentences))
 

@@ -1,8 +1,10 @@
 """Coverage and counts on a Dask cluster. Every task can be run again, so losing a worker is harmless."""
 
 import bisect
+import ctypes
 import dataclasses
 import functools
+import platform
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
@@ -26,6 +28,7 @@ from skipvec.text.shards import split_corpus
 Words: TypeAlias = tuple[list[str], NDArray[np.int64]]
 
 _TASKS_FOR_EACH_THREAD = 4  # so that a slow or lost worker holds up little
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _MERGE_OVERHEAD = 4  # merging a partition takes this many times its size
 _LARGEST_PARTITION_BYTES = 1 << 27
 
@@ -83,6 +86,10 @@ class _Task:
 
 
 def _call(task: _Task, *shared: Any) -> Any:
+    # Dask has glibc give back freed memory from 64 KB up, so that the buffers of every block would be faulted in anew.
+    if platform.libc_ver()[0] == "glibc":
+        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(setting, 16 * CHUNK_BYTES)
     return task.run(*shared)
 
 

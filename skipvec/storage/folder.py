@@ -5,7 +5,6 @@ import fcntl
 import json
 import os
 import re
-import secrets
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -115,7 +114,7 @@ def _write_parts(folder: Path, name: str, value: Any) -> Any:
 
 
 def _write_part(folder: Path, name: str, suffix: str, write: Callable[[IO[bytes]], object]) -> str:
-    part = f"{name}.{secrets.token_hex(8)}.{suffix}"
+    part = f"{name}.{os.urandom(8).hex()}.{suffix}"
     with open(folder / part, "xb") as file:
         write(file)
         file.flush()

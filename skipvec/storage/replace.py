@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,7 +29,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
             yield stream
         return
     target = target.resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.{target.name[-100:]}")
+    draft = target.with_name(f".{os.urandom(8).hex()}.{target.name[-100:]}")
     try:
         with open(draft, "xb") as file:
             if target.suffix[1:] in _COMPRESSIONS:

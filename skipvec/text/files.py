@@ -15,6 +15,7 @@ from typing import IO, Any
 from skipvec.storage.folder import is_model
 
 _URL = re.compile(r"[a-zA-Z][\w+.-]+(://|::)")
+_PLAIN_START = re.compile(rb"(?!BZh)[\t\n\r -~]{4}")
 _COMPRESSION_SUFFIX = re.compile(r"\.(gz|bz2|xz|zstd?)$")
 
 
@@ -40,16 +41,12 @@ class File:
 
     def chunks(self, size: int, on_read: Callable[[int], None] = lambda _: None) -> Generator[bytes, None, None]:
         """The decompressed bytes. `on_read` is told how many stored bytes each chunk took."""
-        from xopen import xopen
-
         with contextlib.ExitStack() as stack:
             stored = self._open(stack)
             if self.start is not None and self.size is not None:
                 yield from _lines_in_range(stored, self.start, self.start + self.size, size)
                 return
-            content = xopen(stored, "rb", threads=0)
-            if content is not stored:
-                stack.enter_context(content)
+            content = self._decompressed(stored, stack)
             position = 0
             while chunk := self._read(content, size):
                 reached = position + len(chunk) if self.size is None else stored.tell()
@@ -68,6 +65,15 @@ class File:
         return stack.enter_context(
             open(self.name, "rb") if self.remote is None else self.remote.fs.open(self.remote.path, "rb")
         )
+
+    def _decompressed(self, stored: IO[bytes], stack: contextlib.ExitStack) -> IO[bytes]:
+        # Importing xopen takes longer than reading a small file, and only bzip2 starts like ASCII text.
+        if isinstance(stored, io.BufferedReader) and not self.is_pipe and _PLAIN_START.match(stored.peek(8)):
+            return stored
+        from xopen import xopen
+
+        content: IO[bytes] = xopen(stored, "rb", threads=0)
+        return content if content is stored else stack.enter_context(content)
 
     def _read(self, content: IO[bytes], size: int) -> bytes:
         try:

@@ -23,6 +23,9 @@ def scan_blocks(
 
     All threads have ended when this returns or raises. Of several errors, the first in the text is raised.
     """
+    # Freeing one larger block raises glibc's threshold for giving memory back. Below it, the buffers of every block
+    # would be returned to the kernel and faulted in again, which costs a third of a scan.
+    bytes(8 * reader.size)
     with Progress(label, *reader.extent(), enabled=progress) as bar:
         streams = [_Stream(number, blocks) for number, blocks in enumerate(reader.streams(bar.advance))]
         scan = _Scan(streams, new_handler)
