@@ -37,7 +37,7 @@ def three_seeds(race, make, source):
     return runs
 
 
-@pytest.mark.parametrize(("mode", "dim", "peer_seeds"), [("skipgram", 100, 3), ("skipgram", 300, 1), ("cbow", 100, 3)])
+@pytest.mark.parametrize(("mode", "dim", "peer_seeds"), [("skipgram", 100, 3), ("skipgram", 300, 1), ("cbow", 100, 1)])
 def test_word2vec(race, quality, wikipedia, mode, dim, peer_seeds):
     make = functools.partial(skipvec.Word2Vec, mode, dim=dim, **OURS)
     quality("skipvec", *three_seeds(race, make, wikipedia))
@@ -51,20 +51,16 @@ def test_word2vec(race, quality, wikipedia, mode, dim, peer_seeds):
     quality("gensim", *map(WordVectors.from_gensim, models))
 
 
-def test_word2vec_on_60k_words(race, quality, data, tmp_path):
-    sentences = [
-        words
-        for line in skipvec.Corpus(data / "formats/lee_background.cor")
-        for words in skipvec.Tokenizer().sentences(line)
-    ]
-    seeds = range(20)  # so few test words are known that scores are very noisy
-    quality(
-        "skipvec",
-        *race.ours(lambda: [skipvec.Word2Vec(random_state=seed, **OURS).fit(sentences).vectors_ for seed in seeds], 1),
-    )
-    models = race.time(
-        "gensim", lambda: [gensim.models.Word2Vec(sentences, sg=1, seed=seed, **GENSIM) for seed in seeds]
-    )
+@pytest.mark.parametrize(("epochs", "subsample"), [(5, 1e-4), (20, 1e-3)])
+def test_word2vec_on_60k_words(race, quality, data, epochs, subsample):
+    """With the defaults, and with the settings advised for a small corpus."""
+    lines = skipvec.Corpus(data / "formats/lee_background.cor")
+    sentences = [words for line in lines for words in skipvec.Tokenizer().sentences(line)]
+    seeds = range(10)  # so few test words are known that scores are very noisy
+    ours = functools.partial(skipvec.Word2Vec, epochs=epochs, subsample=subsample, **OURS)
+    theirs = functools.partial(gensim.models.Word2Vec, sg=1, **{**GENSIM, "epochs": epochs, "sample": subsample})
+    quality("skipvec", *race.ours(lambda: [ours(random_state=seed).fit(sentences).vectors_ for seed in seeds], 1))
+    models = race.time("gensim", lambda: [theirs(sentences, seed=seed) for seed in seeds])
     quality("gensim", *map(WordVectors.from_gensim, models))
 
 

@@ -12,6 +12,7 @@ namespace {
 // share context words, so every prediction still meets independent draws from the right distribution.
 constexpr uint32_t kUsesOfANegative = 5;
 constexpr uint32_t kLongestLag = 32;
+constexpr uint32_t kLagBetweenDocuments = 128;  // a document is an input too, and a block of it is seldom longer
 constexpr size_t kMostOwnRows = 4096;
 
 }  // namespace
@@ -27,9 +28,11 @@ WindowSampler::WindowSampler(const WindowModel& model)
           (simd::kScratchRows + (model.weights.subwords.ends == nullptr ? 0 : 2 * (ring_size_ + own_uses_.size()))) *
               model.weights.output.width,
           0) {
-  const uint32_t uses = std::min(model.negative, kUsesOfANegative);
+  // In inference all windows have the one document for input, so none may share a negative.
+  const uint32_t uses = model.frozen ? 1 : std::min(model.negative, kUsesOfANegative);
   const uint32_t stride = (model.negative + uses - 1) / uses;
-  const uint32_t lag = std::min((2 * model.window) + 1, kLongestLag) * stride;
+  const bool has_documents = model.weights.documents.data != nullptr;
+  const uint32_t lag = (has_documents ? kLagBetweenDocuments : std::min((2 * model.window) + 1, kLongestLag)) * stride;
   for (uint32_t j = 0; j < model.negative; ++j) negative_offsets_.push_back((j % uses * lag) + (j / uses));
   negatives_.offsets = negative_offsets_.data();
   negatives_.count = model.negative;
