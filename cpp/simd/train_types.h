@@ -46,7 +46,8 @@ struct Negatives {
   const uint32_t* offsets;
   size_t count;
   size_t stride;
-  size_t fresh;  // words[w * stride + fresh ..] holds the `stride` words that no earlier window used
+  size_t fresh;      // words[w * stride + fresh ..] holds the `stride` words that no earlier window used
+  bool reused_late;  // so late that the others may have left the cache too
 };
 
 // Models that make one prediction for each window make this many at once, from the same weights.

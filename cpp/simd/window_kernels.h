@@ -98,8 +98,14 @@ class BatchTrainer {
     const Matrix output = batch_.weights.output;
     const Negatives& negatives = batch_.negatives;
     prefetch_row<!frozen>(output.row(batch_.words[batch_.windows[number].centre + kLookAhead]), output.width);
-    const uint32_t* coming = negatives.words + ((number + kLookAhead) * negatives.stride) + negatives.fresh;
-    for (size_t i = 0; i < negatives.stride; ++i) prefetch_row<!frozen>(output.row(coming[i]), output.width);
+    const uint32_t* coming = negatives.words + ((number + kLookAhead) * negatives.stride);
+    if (negatives.reused_late) {
+      for (size_t j = 0; j < negatives.count; ++j)
+        prefetch_row<!frozen>(output.row(coming[negatives.offsets[j]]), output.width);
+    } else {
+      for (size_t i = 0; i < negatives.stride; ++i)
+        prefetch_row<!frozen>(output.row(coming[negatives.fresh + i]), output.width);
+    }
   }
 
   const WindowBatch& batch_;

@@ -35,6 +35,7 @@ WindowSampler::WindowSampler(const WindowModel& model)
   const uint32_t lag = (has_documents ? kLagBetweenDocuments : std::min((2 * model.window) + 1, kLongestLag)) * stride;
   for (uint32_t j = 0; j < model.negative; ++j) negative_offsets_.push_back((j % uses * lag) + (j / uses));
   negatives_.offsets = negative_offsets_.data();
+  negatives_.reused_late = has_documents;
   negatives_.count = model.negative;
   negatives_.stride = stride;
   negatives_.fresh = size_t{uses - 1} * lag;

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skipvec import _core
 from skipvec.embeddings.model import Arrays, Job, Trainer
@@ -67,19 +68,28 @@ class FastText(GrowingModel):
         return contextlib.nullcontext(_SubwordTrainer(self, job))
 
 
+def _subword_rows(
+    model: FastText, words: tuple[str, ...]
+) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.int64]]:
+    """The buckets in use, and the input rows of all words with their edges."""
+    buckets, edges = _core.subword_buckets(words, model.min_n, model.max_n, model.buckets)
+    ordered = np.sort(buckets)
+    used = ordered[np.diff(ordered, prepend=np.uint32(_core.ABSENT)) != 0]
+    rows = Subwords(model.min_n, model.max_n, model.buckets, used, np.empty((0, 0), np.float32)).rows_of(buckets)
+    own_rows = np.arange(len(words), dtype=np.uint32)
+    return used, np.insert(rows + len(words), edges[:-1], own_rows), edges + np.arange(len(words) + 1)
+
+
 class _SubwordTrainer(WindowTrainer):
     """The input rows are the words' own, and then those of the buckets in use, in rising order."""
 
     def __init__(self, model: FastText, job: Job) -> None:
-        buckets, edges = _core.subword_buckets(job.words, model.min_n, model.max_n, model.buckets)
-        ordered = np.sort(buckets)
-        used = ordered[np.diff(ordered, prepend=np.uint32(_core.ABSENT)) != 0]
+        used, rows, edges = _subword_rows(model, job.words)
         super().__init__(model, job, OBJECTIVES[model.mode], extra_rows=len(used))
-        word_count = len(job.words)
-        self.subwords = Subwords(model.min_n, model.max_n, model.buckets, used, self.input[word_count:, : self.dim])
-        own_rows = np.arange(word_count, dtype=np.uint32)
-        rows = np.insert(self.subwords.rows_of(buckets) + word_count, edges[:-1], own_rows)
-        self.native.use_subwords(rows, edges + np.arange(word_count + 1))
+        self.subwords = Subwords(
+            model.min_n, model.max_n, model.buckets, used, self.input[len(job.words) :, : self.dim]
+        )
+        self.native.use_subwords(rows, edges)
 
         start = model.initial_vectors if job.previous is None else job.previous.vectors
         if start is not None and start._subwords is not None and start._subwords.hashes_like(self.subwords):
