@@ -15,6 +15,9 @@ constexpr uint32_t kLongestLag = 32;
 constexpr uint32_t kLagBetweenDocuments = 128;  // a document is an input too, and a block of it is seldom longer
 constexpr size_t kMostOwnRows = 4096;
 
+// Without contexts the order of windows is free, and mixing a batch's documents lets negatives be reused soon.
+bool shuffles(const WindowModel& model) { return model.objective == simd::Objective::kDbow && !model.frozen; }
+
 }  // namespace
 
 WindowSampler::WindowSampler(const WindowModel& model)
@@ -31,11 +34,11 @@ WindowSampler::WindowSampler(const WindowModel& model)
   // In inference all windows have the one document for input, so none may share a negative.
   const uint32_t uses = model.frozen ? 1 : std::min(model.negative, kUsesOfANegative);
   const uint32_t stride = (model.negative + uses - 1) / uses;
-  const bool has_documents = model.weights.documents.data != nullptr;
-  const uint32_t lag = (has_documents ? kLagBetweenDocuments : std::min((2 * model.window) + 1, kLongestLag)) * stride;
+  const bool reused_late = model.weights.documents.data != nullptr && !shuffles(model);
+  const uint32_t lag = (reused_late ? kLagBetweenDocuments : std::min((2 * model.window) + 1, kLongestLag)) * stride;
   for (uint32_t j = 0; j < model.negative; ++j) negative_offsets_.push_back((j % uses * lag) + (j / uses));
   negatives_.offsets = negative_offsets_.data();
-  negatives_.reused_late = has_documents;
+  negatives_.reused_late = reused_late;
   negatives_.count = model.negative;
   negatives_.stride = stride;
   negatives_.fresh = size_t{uses - 1} * lag;
@@ -101,11 +104,22 @@ simd::Loss WindowSampler::train(double first_rate, double last_rate, uint64_t se
 
 void WindowSampler::finish() { run_batch(0, 0, 0, true); }
 
+void WindowSampler::shuffle_centres(Random& random) {
+  for (uint32_t i = 0; i < windows_.size(); ++i) {
+    words_[i] = words_[windows_[i].centre];
+    windows_[i] = {.centre = i, .first = i, .last = i + 1, .run = windows_[i].run};
+    const uint32_t other = random.below(i + 1);
+    std::swap(words_[i], words_[other]);
+    std::swap(windows_[i].run, windows_[other].run);
+  }
+}
+
 simd::Loss WindowSampler::run_batch(double first_rate, double last_rate, uint64_t seed, bool give_back) {
   negative_words_.resize(((windows_.size() + simd::kLookAhead) * negatives_.stride) + negatives_.fresh);
   Random random(seed);
   for (uint32_t& word : negative_words_) word = model_.distribution->draw(random.next());
   negatives_.words = negative_words_.data();
+  if (shuffles(model_)) shuffle_centres(random);
   const size_t word_count = words_.size();
   words_.resize(word_count + simd::kLookAhead, 0);
 

@@ -39,6 +39,7 @@ class WindowSampler {
 
  private:
   simd::Loss run_batch(double first_rate, double last_rate, uint64_t seed, bool give_back);
+  void shuffle_centres(Random& random);
   void add_within_run(Runs corpus, Range range, uint64_t seed);
 
   WindowModel model_;
