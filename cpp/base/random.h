@@ -32,8 +32,6 @@ class Random {
   explicit Random(uint64_t seed) : seed_(seed) {}
   uint64_t next() { return random_at(seed_, drawn_++); }
   uint32_t below(uint32_t bound) { return scale_down(next() >> 32, bound); }
-  // Uniform on [-1, 1).
-  float signed_unit() { return static_cast<float>(static_cast<int32_t>(next() >> 32)) * 0x1p-31F; }
 
  private:
   uint64_t seed_;

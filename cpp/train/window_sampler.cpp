@@ -8,8 +8,8 @@
 namespace skipvec {
 namespace {
 
-// Each word drawn as a negative serves this many windows while its row is in the cache. They lie too far apart to
-// share context words, so every prediction still meets independent draws from the right distribution.
+// Each word drawn as a negative serves this many windows while its row is in the cache. Unless the window is very wide,
+// they lie too far apart to share context words, so an input still meets independent draws.
 constexpr uint32_t kUsesOfANegative = 5;
 constexpr uint32_t kLongestLag = 32;
 constexpr uint32_t kLagBetweenDocuments = 128;  // a document is an input too, and a block of it is seldom longer
