@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from skipvec.embeddings.fasttext import FastText as FastText
     from skipvec.embeddings.glove import GloVe as GloVe
     from skipvec.embeddings.word2vec import Word2Vec as Word2Vec
+    from skipvec.evaluation.report.report import Report as Report
+    from skipvec.evaluation.suite import evaluate as evaluate
+    from skipvec.evaluation.task import Task as Task
     from skipvec.grams.contamination import contamination as contamination
     from skipvec.grams.contamination_result import Contamination as Contamination
     from skipvec.grams.counts import count_skipgrams as count_skipgrams
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from skipvec.grams.skipgrams import skipgrams as skipgrams
     from skipvec.grams.vectorizer import SkipgramVectorizer as SkipgramVectorizer
     from skipvec.loading import load as load
+    from skipvec.reproduction.paper import reproduce as reproduce
     from skipvec.text.corpus import Corpus as Corpus
     from skipvec.text.tokenizer import Tokenizer as Tokenizer
     from skipvec.vectors.search import near_duplicates as near_duplicates
@@ -44,8 +48,10 @@ _MODULES = {
     "GloVe": "embeddings.glove",
     "NBSVM": "compose.nbsvm",
     "NBScaler": "compose.nb_scaler",
+    "Report": "evaluation.report.report",
     "SkipgramCounts": "grams.counts_result",
     "SkipgramVectorizer": "grams.vectorizer",
+    "Task": "evaluation.task",
     "Tokenizer": "text.tokenizer",
     "Word2Vec": "embeddings.word2vec",
     "WordVectors": "vectors.word_vectors",
@@ -54,9 +60,11 @@ _MODULES = {
     "coverage": "grams.coverage",
     "coverage_by_document": "grams.experiments.by_document",
     "coverage_by_size": "grams.experiments.by_size",
+    "evaluate": "evaluation.suite",
     "load": "loading",
     "near_duplicates": "vectors.search",
     "nearest": "vectors.search",
+    "reproduce": "reproduction.paper",
     "skipgrams": "grams.skipgrams",
     "skips_or_data": "grams.experiments.more_data",
 }

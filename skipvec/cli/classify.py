@@ -14,8 +14,9 @@ from skipvec.cli import options
 from skipvec.runtime.terminal import format_table
 from skipvec.storage.folder import check_destination, is_model, read_folder
 from skipvec.text.corpus import Corpus
-from skipvec.text.documents import Document, is_null
+from skipvec.text.documents import Document
 from skipvec.text.files import find_files
+from skipvec.text.labelled import check_spellings, label_of
 from skipvec.text.tokenizer import WHITESPACE
 
 _DEFAULT_FOLDS = 10
@@ -102,19 +103,11 @@ def _new_pipeline(given: dict[str, Any]) -> Any:
 
 
 def _labelled(corpus: Corpus) -> tuple[list[Document], list[str]]:
-    """Labels are text, whatever the format. Two that differ only in case are more likely a slip than two classes."""
     texts, labels = [], []
     for number, (label, text) in enumerate(corpus.records()):
-        if is_null(label) or isinstance(label, list | dict) or not str(label).strip():
-            raise ValueError(f"{corpus._name()}, record {number} (from 0): expected one label, but found {label!r}")
         texts.append(text)
-        labels.append(str(int(label) if isinstance(label, float) and label.is_integer() else label).strip())
-    spellings: dict[str, str] = {}
-    for label in sorted(set(labels)):
-        if (other := spellings.setdefault(label.casefold(), label)) != label:
-            raise ValueError(
-                f"{corpus._name()} has the labels {other!r} and {label!r}; spell them alike, or rename one"
-            )
+        labels.append(label_of(label, f"{corpus._name()}, record {number} (from 0)"))
+    check_spellings(labels, corpus._name())
     if not texts:
         raise ValueError(f"{corpus._name()} has no records")
     return texts, labels
@@ -131,19 +124,15 @@ def _unlabelled(read: options.Reader, path: str, fields: list[str], id_field: st
 
 def _cross_validate(pipeline: Any, texts: list[Document], labels: list[str], folds: int, seed: int) -> Any:
     """Each text's prediction by a model that never saw it, nor a copy of it."""
-    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
+    from skipvec.evaluation.folds import assign_folds, copy_groups
 
     rarest, count = Counter(labels).most_common()[-1]
     if count < folds:
         raise ValueError(f"the label {rarest!r} has {count} records, too few for {folds} folds; lower --cv")
-    numbers: dict[str, int] = {}
-    words = skipvec.Tokenizer()  # copies may differ in case, spacing and punctuation
-    groups = [numbers.setdefault(str(words(text) if isinstance(text, str) else text), len(numbers)) for text in texts]
-    if len(numbers) == len(texts):
-        return cross_val_predict(pipeline, texts, labels, cv=StratifiedKFold(folds, shuffle=True, random_state=seed))
-    return cross_val_predict(
-        pipeline, texts, labels, groups=groups, cv=StratifiedGroupKFold(folds, shuffle=True, random_state=seed)
-    )
+    fold_of = assign_folds(copy_groups(texts), np.array(labels), folds, seed)
+    return cross_val_predict(pipeline, texts, labels, cv=PredefinedSplit(fold_of))
 
 
 def _scores(labels: list[str], predicted: Any) -> dict[str, float]:

@@ -26,7 +26,7 @@ _CHARACTERS_IN_BATCH = 1 << 23
 def embed(model: str, texts: tuple[str, ...], output: str, make_encoder: Any, read: options.Reader) -> None:
     """Write a float32 vector for each line or record of TEXTS, in order.
 
-    MODEL is a saved AverageEncoder or Doc2Vec, or word vectors in any format.
+    MODEL is a saved AverageEncoder, Doc2Vec or neural encoder, or word vectors in any format.
     """
     if check_file_destination(output).suffix != ".npy":
         raise click.UsageError(f"--output must end in .npy, unlike {output!r}")

@@ -7,10 +7,10 @@ import click
 
 import skipvec
 from skipvec.cli import options
+from skipvec.loading import DENSE_ENCODERS
 from skipvec.storage.folder import check_destination, is_model, read_folder
 from skipvec.text.corpus import Corpus
 
-_ENCODERS = ("AverageEncoder", "Doc2Vec")
 _OPTIONS = [
     click.option(
         "--weighting", type=click.Choice(["mean", "idf", "sif", "usif"]), help="For word vectors.  [default: sif]"
@@ -34,7 +34,7 @@ def encoder_options(command: options.Command) -> options.Command:
 
 
 def _make_encoder(model: str, corpus: Corpus, read: options.Reader, *, n_jobs: int | None, **fitting: Any) -> Any:
-    if is_model(model) and (kind := read_folder(model)[0]) in _ENCODERS:
+    if is_model(model) and (kind := read_folder(model)[0]) in DENSE_ENCODERS:
         if any(value is not None for value in fitting.values()):
             raise click.UsageError(f"{model} is a fitted {kind}; the options for fitting and tokenising do not apply")
         return skipvec.load(model).set_params(n_jobs=n_jobs)

@@ -10,7 +10,20 @@ import click
 import skipvec
 from skipvec.runtime.terminal import printable
 
-_COMMANDS = ("demo", "skipgrams", "coverage", "count", "train", "similar", "convert", "embed", "classify")
+_COMMANDS = (
+    "demo",
+    "skipgrams",
+    "coverage",
+    "count",
+    "train",
+    "similar",
+    "convert",
+    "embed",
+    "classify",
+    "datasets",
+    "evaluate",
+    "reproduce",
+)
 
 
 class _Commands(click.Group):

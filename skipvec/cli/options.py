@@ -19,6 +19,7 @@ from skipvec.text.tokenizer import WHITESPACE, Tokenizer
 Command: TypeAlias = Callable[..., None]
 
 jobs_option = click.option("-j", "--jobs", "n_jobs", type=int, help="Threads.  [default: all cores]")
+data_dir_option = click.option("--data-dir", help="The folder of data sets.  [default: SKIPVEC_DATA, or a cache]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 temp_dir_option = click.option("--temp-dir", help="Folder for large temporary data.")
 n_option = functools.partial(click.option, "-n", type=int, help="Words in a gram.")
@@ -68,16 +69,19 @@ class Reader:
     def __call__(self, paths: Sequence[str], *, field: Sequence[str] | None = None, id: str | None = None) -> Corpus:
         return Corpus(
             paths[0] if len(paths) == 1 else [_Name(path) for path in paths],
-            encoding=self.encoding,
-            errors=self.errors,
-            field=[self._field(name) for name in (self.fields if field is None else field)],
-            id=None if id is None else self._field(id),
+            field=[self.field(name) for name in (self.fields if field is None else field)],
+            id=None if id is None else self.field(id),
             document=self.document,
-            format=self.format,
-            quoted=self.quoted,
+            **self.decoding,
         )
 
-    def _field(self, name: str) -> str | int:
+    @property
+    def decoding(self) -> dict[str, Any]:
+        """The options that do not choose fields or documents, as arguments of Corpus."""
+        return {"encoding": self.encoding, "errors": self.errors, "format": self.format, "quoted": self.quoted}
+
+    def field(self, name: str) -> str | int:
+        """A field as the library takes it."""
         if self.no_header and not name.isdecimal():
             raise click.UsageError(f"with --no-header, a field is a column number, not {name!r}")
         return int(name) if self.no_header else name
@@ -150,6 +154,11 @@ def scheduler_option(command: Command) -> Command:
             command(client=client, **rest)
 
     return click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")(run)
+
+
+def split_names(arguments: Iterable[str]) -> list[str]:
+    """The distinct names in an option that may be repeated and may hold commas."""
+    return list(dict.fromkeys(name.strip().lower() for some in arguments for name in some.split(",")))
 
 
 def check_replaces_only(path: str | Path, kind: str) -> None:

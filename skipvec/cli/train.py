@@ -6,6 +6,7 @@ import click
 
 import skipvec
 from skipvec.cli import options
+from skipvec.loading import NEURAL_ENCODERS, class_of
 from skipvec.runtime.terminal import format_table
 from skipvec.storage.folder import check_destination, is_model
 
@@ -18,6 +19,12 @@ _MODELS: dict[str, tuple[str, dict[str, str]]] = {
     "glove": ("GloVe", {}),
     "dbow": ("Doc2Vec", {"mode": "dbow"}),
     "dm": ("Doc2Vec", {"mode": "dm"}),
+    "paragram": ("Paragram", {}),
+    "gran": ("GRAN", {}),
+    "infersent": ("InferSent", {}),
+    "skipthought": ("SkipThought", {"mode": "bi"}),
+    "skipthought-uni": ("SkipThought", {"mode": "uni"}),
+    "skipthought-combined": ("SkipThought", {"mode": "combined"}),
 }
 
 
@@ -41,7 +48,17 @@ _MODELS: dict[str, tuple[str, dict[str, str]]] = {
 @click.option("--alpha", type=float, help="GloVe: power of the weighting.")
 @click.option("--memory", help="GloVe: budget for counting, such as 2GB.")
 @click.option("--train-words", is_flag=True, default=None, help="DBOW: also train word vectors.")
-@click.option("--initial-vectors", help="File or model with vectors to start from.")
+@click.option("--vectors", "--initial-vectors", "vectors", help="File or model with word vectors to start from.")
+@click.option("--hidden", type=int, help="InferSent, skip-thought: size of the state.")
+@click.option("--batch-size", type=int, help="Neural: examples in a batch.")
+@click.option("--patience", type=int, help="Neural: stop after so many epochs without a new best.")
+@click.option("--dropout", type=float, help="Neural: share of the input to drop.")
+@click.option("--loss", type=click.Choice(["margin", "softmax"]), help="Paragram, GRAN.")
+@click.option("--device", help="Neural: where to compute, such as cuda.")
+@click.option("--validation", multiple=True, help="Neural: data to stop early by.  [default: 5% of CORPUS]")
+@click.option("--exclude", multiple=True, help="Neural: leave out the pairs that hold a line of this file.")
+@click.option("--exclude-task", multiple=True, help="The same for these tasks' dev and test texts.")
+@options.data_dir_option
 @click.option("--seed", "random_state", type=int, help="With --jobs 1, repeats a run exactly.")
 @click.option("--checkpoint", is_flag=True, help="Save after each epoch.")
 @click.option("--resume", is_flag=True, help="Finish the model in --output, if there is one, saving after each epoch.")
@@ -58,31 +75,61 @@ def train(
     read: options.Reader,
     **settings: Any,
 ) -> None:
-    """Train word or document vectors on CORPUS and save the model.
+    """Train word vectors, document vectors or a neural encoder on CORPUS, and save the model.
 
-    CORPUS is files, folders, globs or URLs, or "-" for standard input. Each model has its own defaults.
+    CORPUS is files, folders, globs or URLs, or "-" for standard input. Each model has its own defaults. For Paragram,
+    GRAN and InferSent each CORPUS is a table of pairs, or parallel files joined by commas: FIRST,SECOND[,LABELS].
     """
-    text = read(corpus)
+    about_data = {option: settings.pop(option) for option in ("validation", "exclude", "exclude_task", "data_dir")}
     given = {setting: value for setting, value in settings.items() if value is not None}
     resuming = resume and is_model(output)
-    kind, fixed = _MODELS[name or "skipgram"]
-    if not resuming:
-        options.check_replaces_only(check_destination(output), kind)
-    model = skipvec.load(output) if resuming else getattr(skipvec, kind)(**fixed)
-    if not hasattr(model, "resume"):
-        raise click.UsageError(f"{output} holds no model that can go on training")
-    if name is not None and (type(model).__name__, getattr(model, "mode", None)) != (kind, fixed.get("mode")):
-        raise click.UsageError(f"{output} holds another model than {name}; leave out --model, or choose another path")
-    for setting in given.keys() - model.get_params().keys():
-        raise click.UsageError(f"--{setting.replace('_', '-')} does not apply to {type(model).__name__}")
-    if "initial_vectors" in given:
-        given["initial_vectors"] = skipvec.WordVectors.load(given["initial_vectors"])
-        given.setdefault("dim", given["initial_vectors"].dim)
+    model = _saved_model(output, name) if resuming else _new_model(output, name or "skipgram", given)
+    kind = type(model).__name__
+    is_neural = kind in NEURAL_ENCODERS
+    unfit = given.keys() - model.get_params().keys() - {"vectors"}
+    for setting in unfit | {option for option, value in about_data.items() if value and not is_neural}:
+        raise click.UsageError(f"--{setting.replace('_', '-')} does not apply to {kind}")
+    if is_neural:
+        from skipvec.cli.train_data import training_data
+
+        data, validation = training_data(kind, corpus, read, about_data)
+        extra = {"validation": validation}
+    else:
+        data, extra = read(corpus), {}
+    if "vectors" in given:
+        vectors = given["vectors" if is_neural else "initial_vectors"] = skipvec.WordVectors.load(given.pop("vectors"))
+        given |= {} if is_neural or "dim" in given else {"dim": vectors.dim}
     model.set_params(**given)
-    (model.resume if resuming else model.fit)(text, checkpoint=output if checkpoint or resume else None)
+    (model.resume if resuming else model.fit)(data, checkpoint=output if checkpoint or resume else None, **extra)
     if not (checkpoint or resume):
         model.save(output)
-    click.echo(
-        format_table(["epoch", "loss"], [[str(epoch), f"{loss:.4f}"] for epoch, loss in enumerate(model.loss_, 1)])
-    )
-    options.print_lines([f"Saved {len(model._fitted.vectors):,} words of dim {model.dim} to {output}"])
+    _show_losses(model)
+    vectors = model._fitted.vectors
+    options.print_lines([f"Saved {len(vectors):,} words of dim {vectors.dim} to {output}"])
+
+
+def _new_model(output: str, name: str, given: dict[str, Any]) -> Any:
+    kind, fixed = _MODELS[name]
+    options.check_replaces_only(check_destination(output), kind)
+    if kind in NEURAL_ENCODERS and kind != "SkipThought" and "vectors" not in given:
+        raise click.UsageError(f"{name} starts from word vectors; name a file or model with --vectors")
+    return class_of(kind)(**fixed, **({"vectors": None} if kind in NEURAL_ENCODERS else {}))
+
+
+def _saved_model(output: str, name: str | None) -> Any:
+    model = skipvec.load(output)
+    if not hasattr(model, "resume"):
+        raise click.UsageError(f"{output} holds no model that can go on training")
+    if name and (type(model).__name__, getattr(model, "mode", None)) != (
+        _MODELS[name][0],
+        _MODELS[name][1].get("mode"),
+    ):
+        raise click.UsageError(f"{output} holds another model than {name}; leave out --model, or choose another path")
+    return model
+
+
+def _show_losses(model: Any) -> None:
+    columns = {"loss": model.loss_, "held out": getattr(model, "validation_loss_", [])}
+    columns = {name: values for name, values in columns.items() if values}
+    epochs = enumerate(zip(*columns.values(), strict=True), 1)
+    click.echo(format_table(["epoch", *columns], [[str(at), *(f"{x:.4f}" for x in row)] for at, row in epochs]))

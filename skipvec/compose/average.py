@@ -12,12 +12,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from skipvec.compose.frequencies import find_frequencies, weights_for
-from skipvec.compose.lookup import Chunk, LookedUp, Lookup, tokenizer_for
+from skipvec.compose.lookup import Chunk, LookedUp, Lookup, tokenizer_for, warn_of_loss
 from skipvec.compose.pooling import pool
 from skipvec.runtime.arguments import one_of, real_number, store_arguments, whole_number
 from skipvec.runtime.progress import Progress
 from skipvec.runtime.spool import TempDir
-from skipvec.runtime.threads import Result, map_in_order, single_threaded_blas
+from skipvec.runtime.threads import Result, blas_threads, map_in_order
 from skipvec.storage.folder import Stored, write_folder
 from skipvec.text.corpus import Source, as_documents
 from skipvec.text.encoded import Reading
@@ -34,7 +34,6 @@ from skipvec.vectors.word_vectors import WordVectors
 # For each weighting, the components that it removes.
 _WEIGHTINGS = {"mean": 0, "idf": 0, "sif": 1, "usif": 5}
 _FEW_TEXTS, _FEW_CHARACTERS = 64, 1 << 15
-_WORDS_WORTH_A_WARNING = 20
 
 
 @dataclasses.dataclass(frozen=True)
@@ -115,7 +114,7 @@ class AverageEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return self._pool_all(pooler, lookup.read(as_documents(texts), self._reading(lookup)))
         chunk = lookup.read_few(texts)  # type: ignore[arg-type]
         out = np.empty((len(chunk.ends), lookup.no_extra.shape[1]), np.float32)
-        _warn_of_loss(pooler.pool(chunk, out), len(chunk.rows))
+        warn_of_loss(pooler.pool(chunk, out), len(chunk.rows))
         return out
 
     @property
@@ -155,10 +154,7 @@ class AverageEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @classmethod
     def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
         split = resolve_tokenizer(restore_tokenizer(stored["tokenizer"], tokenizer))
-        table = stored["vectors"]
-        if (table["tokenizer"] or {}).get("rules") == "function":  # only the encoder's own function is asked for
-            table = {**table, "tokenizer": None}
-        vectors = WordVectors._restore(table, None)
+        vectors = WordVectors._restore_inside(stored["vectors"], split)
         weights, components, strengths = (
             np.array(stored["pooler"][name], np.float32) for name in ("weights", "components", "strengths")
         )
@@ -187,6 +183,9 @@ class AverageEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             self._fit([])
             self._learnt_nothing = True
         return self._pooler
+
+    def _tokenizer_in_use(self) -> TokenizerFunction:
+        return self._fitted().lookup.tokenizer
 
     def _reading(self, lookup: Lookup) -> Reading:
         return Reading.of(lookup.tokenizer, self.n_jobs, self.temp_dir, self.progress)
@@ -231,10 +230,10 @@ class AverageEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return out.T @ out, int(np.count_nonzero(out.any(axis=1))), used
 
         products, texts, used = np.zeros((dim, dim)), 0, 0
-        with single_threaded_blas():
+        with blas_threads(1):
             for some_products, some_texts, some_used in self._map_chunks(products_of, pooler.lookup, found, "Fitting"):
                 products, texts, used = products + some_products, texts + some_texts, used + some_used
-        _warn_of_loss(used, len(found.text.ids))
+        warn_of_loss(used, len(found.text.ids))
         if texts <= 2 * count:
             warnings.warn(
                 f"{texts} texts with known words are too few to find {count} common components; none is removed",
@@ -252,7 +251,7 @@ class AverageEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         used = self._map_chunks(
             lambda some: pooler.pool(pooler.lookup.chunk(found, some), out[some]), pooler.lookup, found, "Encoding"
         )
-        _warn_of_loss(sum(used), len(found.text.ids))
+        warn_of_loss(sum(used), len(found.text.ids))
         return out
 
     def _map_chunks(
@@ -271,11 +270,3 @@ def _are_few(texts: Any) -> bool:
     if type(texts) not in (list, tuple) or len(texts) > _FEW_TEXTS:
         return False
     return all(type(text) is str for text in texts) and sum(map(len, texts)) < _FEW_CHARACTERS
-
-
-def _warn_of_loss(used: int, words: int) -> None:
-    if words >= _WORDS_WORTH_A_WARNING and 2 * used < words:
-        warnings.warn(
-            "most words of the texts have no vector; check that the tokenizer and the language suit the vectors",
-            stacklevel=4,
-        )

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _SAMPLED_WORDS = 5000
 _CASED_SHARE = 0.02  # above the few markers such as "UNK" that lower-case vectors have
 _FLOATS_IN_CHUNK = 1 << 20
 _WORDS_IN_CHUNK = 1 << 17
+_WORDS_WORTH_A_WARNING = 20
 
 
 def is_cased(vectors: WordVectors) -> bool:
@@ -33,6 +35,15 @@ def tokenizer_for(vectors: WordVectors) -> TokenizerFunction:
     own = vectors.tokenizer or Tokenizer()
     lowers = isinstance(own, Tokenizer) and own.lowercase
     return dataclasses.replace(own, lowercase=False) if lowers and is_cased(vectors) else own  # type: ignore[type-var]
+
+
+def warn_of_loss(used: int, words: int) -> None:
+    """If fewer than half of the words had a vector."""
+    if words >= _WORDS_WORTH_A_WARNING and 2 * used < words:
+        warnings.warn(
+            "most words of the texts have no vector; check that the tokenizer and the language suit the vectors",
+            stacklevel=4,
+        )
 
 
 class Chunk(NamedTuple):

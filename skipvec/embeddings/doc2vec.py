@@ -17,7 +17,7 @@ from skipvec.runtime.spool import TempDir
 from skipvec.text.blocks import Encoded
 from skipvec.text.corpus import Corpus, Source, as_documents
 from skipvec.text.encoded import encode_known_words
-from skipvec.text.tokenizer import TokenizerArgument
+from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction
 from skipvec.vectors.word_vectors import WordVectors
 
 
@@ -91,6 +91,9 @@ class Doc2Vec(TransformerMixin, WindowModel):  # type: ignore[misc]
         corpus = texts if isinstance(texts, Corpus) else Corpus(texts)
         documents = list(corpus) if corpus._reads_once() else corpus
         return self.fit(documents, **options).transform(documents)
+
+    def _tokenizer_in_use(self) -> TokenizerFunction | None:
+        return self._fitted.vectors.tokenizer
 
     def _check_own_settings(self) -> None:
         one_of("mode", self.mode, ("dbow", "dm"))

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from skipvec import _core
-from skipvec.embeddings.model import Arrays, EmbeddingModel, Job, Trainer, divergence
+from skipvec.embeddings.fitting import divergence
+from skipvec.embeddings.model import Arrays, EmbeddingModel, Job, Trainer
 from skipvec.embeddings.weights import padded_width, random_weights, zero_weights
 from skipvec.runtime.arguments import memory_bytes, real_number, store_arguments
 from skipvec.runtime.progress import Progress

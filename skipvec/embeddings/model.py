@@ -4,7 +4,6 @@ import abc
 import contextlib
 import dataclasses
 import os
-import secrets
 import zlib
 from collections.abc import Callable
 from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar, cast
@@ -15,7 +14,8 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from skipvec import _core
-from skipvec.runtime.arguments import real_number, whole_number
+from skipvec.embeddings.fitting import Callback, Checkpoint, after_epoch, check_unchanged, saved_settings
+from skipvec.runtime.arguments import real_number, seed_of, whole_number
 from skipvec.runtime.progress import Progress
 from skipvec.runtime.spool import TempDir
 from skipvec.storage.folder import Stored, check_destination, write_folder
@@ -27,13 +27,9 @@ from skipvec.vectors.word_vectors import WordVectors
 
 LARGEST_DIM = 10_000
 WIDEST_WINDOW = 1000
-# How a model runs, as opposed to what it learns. These may change between a fit and what follows it, and are not saved.
-_RUN_OPTIONS = ("n_jobs", "temp_dir", "progress", "tokenizer", "initial_vectors")
 
 T = TypeVar("T")
 Arrays: TypeAlias = dict[str, NDArray[Any]]
-Callback: TypeAlias = Callable[[Any], object] | None
-Checkpoint: TypeAlias = str | os.PathLike[str] | None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -100,11 +96,6 @@ class Trainer(Protocol):
         """The weights so far. They are copies unless `final` is set."""
 
 
-def divergence(learning_rate: float) -> ValueError:
-    """The error for weights that have left all bounds."""
-    return ValueError(f"training diverged with learning_rate={learning_rate}; lower it")
-
-
 class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
     """The base of Word2Vec, FastText, GloVe and Doc2Vec."""
 
@@ -135,7 +126,7 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
         """
         self._check_settings(checkpoint)
         most_words = self.max_words or _core.ABSENT
-        job = self._read(source, lambda seen: seen.sorted(self.min_count, most_words), self._new_seed(), None)
+        job = self._read(source, lambda seen: seen.sorted(self.min_count, most_words), seed_of(self.random_state), None)
         return self._train(job, [], callback, checkpoint)
 
     def resume(self, source: Source, *, callback: Callback = None, checkpoint: Checkpoint = None) -> Self:
@@ -192,13 +183,6 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
     def _check_own_settings(self) -> None:
         """For the settings that a subclass adds."""
 
-    def _settings(self) -> dict[str, Any]:
-        settings = {name: value for name, value in self.get_params(deep=False).items() if name not in _RUN_OPTIONS}
-        return {
-            **settings,
-            "random_state": None if isinstance(self.random_state, np.random.RandomState) else self.random_state,
-        }
-
     def _check_settings(self, checkpoint: Checkpoint, unchanged_but: tuple[str, ...] | None = None) -> None:
         """With `unchanged_but`, all other settings must be those of the last fit."""
         whole_number("dim", self.dim, 1, LARGEST_DIM)
@@ -223,18 +207,7 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
         if unchanged_but is not None:
             if self.tokenizer is not None and resolve_tokenizer(self.tokenizer) != self._fitted.vectors.tokenizer:
                 raise ValueError(f"tokenizer was {self._fitted.vectors.tokenizer!r} when training began; set it back")
-            for name, value in self._fitted.settings.items():
-                if name not in (*unchanged_but, "random_state") and getattr(self, name) != value:
-                    raise ValueError(
-                        f"{name} was {value!r} when training began; set it back, or call fit to start again"
-                    )
-
-    def _new_seed(self) -> int:
-        if self.random_state is None:
-            return secrets.randbits(63)
-        if isinstance(self.random_state, np.random.RandomState):
-            return int(self.random_state.randint(1 << 62, dtype=np.int64))
-        return whole_number("random_state", self.random_state, 0)
+            check_unchanged(self, self._fitted.settings, unchanged_but)
 
     def _reading(self, previous: Fitted | None) -> Reading:
         tokenizer = self.tokenizer if previous is None else previous.vectors.tokenizer
@@ -273,7 +246,7 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
         """The model changes only between epochs, so whatever goes wrong leaves it whole."""
         epochs = range(len(losses), self.epochs)
         work = len(epochs) * len(job.text.ids)
-        settings, fingerprint = self._settings(), _fingerprint(job.text)
+        settings, fingerprint = saved_settings(self), _fingerprint(job.text)
         with self._trainer(job) as trainer, Progress("Training", work, "words", enabled=self.progress) as bar:
             for done, epoch in enumerate(epochs):
                 loss = trainer.run_epoch(epoch, lambda share, done=done: bar.update((done + share) / len(epochs)))  # type: ignore[misc]
@@ -283,12 +256,7 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
                 self._state = Fitted(
                     *trainer.snapshot(final=epoch == epochs[-1]), settings, job.seed, losses, fingerprint
                 )
-                if checkpoint is not None:
-                    self.save(checkpoint)
-                try:
-                    if callback is not None:
-                        callback(self)
-                except StopIteration:
+                if not after_epoch(self, callback, checkpoint):
                     break
         return self
 

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skipvec import _core
-from skipvec.embeddings.model import Arrays, Callback, Checkpoint, EmbeddingModel, Job, divergence
+from skipvec.embeddings.fitting import Callback, Checkpoint, divergence
+from skipvec.embeddings.model import Arrays, EmbeddingModel, Job
 from skipvec.embeddings.weights import random_weights, zero_weights
 from skipvec.runtime.arguments import real_number, whole_number
 from skipvec.text.corpus import Source

@@ -105,6 +105,9 @@ class SkipgramVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Write a folder that `skipvec.load` opens."""
         write_folder(path, "SkipgramVectorizer", self._stored())
 
+    def _tokenizer_in_use(self) -> TokenizerFunction:
+        return self._fitted().tokenizer
+
     def _stored(self) -> Stored:
         features = self._fitted()
         settings = {name: getattr(self, name) for name in ("binary", "min_df", "max_df", "max_features")}

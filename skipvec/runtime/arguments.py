@@ -47,6 +47,15 @@ def one_of(name: str, value: object, choices: Collection[object]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
 
 
+def seed_of(random_state: Any) -> int:
+    """From a `random_state=` argument: a whole number, a NumPy RandomState, or None for a new seed."""
+    if random_state is None:
+        return int.from_bytes(os.urandom(8)) >> 1
+    if type(random_state).__name__ == "RandomState":
+        return int(random_state.randint(1 << 62, dtype="int64"))
+    return whole_number("random_state", random_state, 0)
+
+
 def text_codec(encoding: str) -> str:
     """The standard name of an `encoding=` argument. Readers drop a byte-order mark themselves."""
     try:

@@ -18,9 +18,9 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def single_threaded_blas() -> AbstractContextManager[object]:
-    """For threads of our own that each call BLAS, whose threads would only get in their way."""
-    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+def blas_threads(threads: int) -> AbstractContextManager[object]:
+    """Give 1 for threads of our own that each call BLAS, whose threads would only get in their way."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=threads, user_api="blas")
     return limit
 
 

@@ -90,6 +90,19 @@ class Corpus:
             records = (record for file in self._files for record in self._file_records(self._open(file)))
         return ((number if self.id is None else name, document) for number, (name, document) in enumerate(records))
 
+    def _rows(self) -> Iterator[tuple[str, Sequence[Any]]]:
+        """Where each record is, for messages, and its values for the fields, each apart."""
+        if self._files is None:
+            for number, values in enumerate(documents.rows_of(self.source, self.fields)):
+                yield f"record {number} (from 0)", values
+        for file in self._files or ():
+            for line, values in self._table_rows(self._open(file)):
+                yield f"{file}, line {line}", values
+
+    def _table_rows(self, opened: OpenFile) -> Iterator[tables.Record]:
+        lines = files.split_at("\n", self._decode(opened))
+        return tables.read_table(opened.file, lines, opened.format, self._wanted_fields(), self.quoted)
+
     def _check_fields(self) -> None:
         for field in self._wanted_fields():
             if not isinstance(field, str):
@@ -154,8 +167,7 @@ class Corpus:
         if opened.format == "text":
             yield from ((None, text) for text in files.split_at(DOCUMENT_BREAK, self._broken_text(opened)))
             return
-        lines = files.split_at("\n", self._decode(opened))
-        for line, values in tables.read_table(opened.file, lines, opened.format, self._wanted_fields(), self.quoted):
+        for line, values in self._table_rows(opened):
             try:
                 yield self._record(values)
             except ValueError as error:

@@ -18,6 +18,10 @@ _HEADER_WITHIN_LINES = 50
 _LONGEST_CELL = 1 << 28
 
 
+class MissingFieldError(ValueError):
+    """A record or table lacks a field that was asked for."""
+
+
 def read_table(
     file: File, lines: Iterable[str], table_format: str, fields: Sequence[Field], quoted: bool | None
 ) -> Iterator[Record]:
@@ -49,7 +53,7 @@ def values_of(record: Any, fields: Sequence[Field]) -> list[Any]:
         names = list(record)
     places = [find_field(names, field) for field in fields]
     if None in places:
-        raise ValueError(f"there is no field {fields[places.index(None)]!r}; the fields are {names[:20]}")
+        raise MissingFieldError(f"there is no field {fields[places.index(None)]!r}; the fields are {names[:20]}")
     return [record[names[place]] for place in places if place is not None]
 
 
@@ -63,7 +67,8 @@ def _read_jsonl(file: File, lines: Iterable[str], fields: Sequence[Field]) -> It
             problem = getattr(error, "msg", "nested too deeply")
             raise ValueError(f"{file}, line {number}: {problem}; JSONL needs one JSON object on each line") from None
         except ValueError as error:
-            raise ValueError(f"{file}, line {number}: {error}") from None
+            kind = MissingFieldError if isinstance(error, MissingFieldError) else ValueError
+            raise kind(f"{file}, line {number}: {error}") from None
 
 
 def _read_separated(
@@ -86,7 +91,7 @@ def _read_separated(
         if not "".join(row).strip() and (len(row) != 1 or width > 1):
             continue
         if len(row) <= max(places) or (len(row) > width and (skipped or separator != "\t") and any(row[width:])):
-            raise ValueError(
+            raise (MissingFieldError if max(places) >= width else ValueError)(
                 f"{file}, line {skipped + offset}: the row has {len(row)} columns where {max(width, max(places) + 1)} "
                 f"are expected; a cell that holds {separator!r} must be in double quotes"
             )
@@ -128,7 +133,7 @@ def _find_header(
             if len(places) == len(fields) and _could_be_titles(head[: number - 1], separator, len(names)):
                 return number, separator, len(names), places
     first = next(line for line in head if line.strip())
-    raise ValueError(
+    raise MissingFieldError(
         f"{file} has no header with {', '.join(map(repr, fields))}; it starts {first[:120]!r}. "
         "If it has no header, give column numbers, counted from 0"
     )

@@ -216,6 +216,11 @@ class WordTable:
         subwords = stored["subwords"] and Subwords(**stored["subwords"])
         return cls._of(stored["words"], stored["matrix"], stored["counts"], tokenizer, subwords)
 
+    @classmethod
+    def _restore_inside(cls, stored: Stored, tokenizer: TokenizerFunction) -> Self:
+        """As part of an encoder, whose tokenizer stands in for a function that the vectors were saved with."""
+        return cls._restore(stored, tokenizer if (stored["tokenizer"] or {}).get("rules") == "function" else None)
+
     def __getstate__(self) -> tuple[Any, ...]:
         return self._words, self._own_rows, self._counts, self._tokenizer, self._subwords
 

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skipvec import _core
-from skipvec.grams.experiments.result import Experiment, new_figure
+from skipvec.grams.experiments.result import Experiment
 from skipvec.grams.limits import check_gram_shape
 from skipvec.grams.smallest_skips import smallest_skips
 from skipvec.grams.targets import Targets, require_words, sum_by_document
 from skipvec.runtime.spool import TempDir
 from skipvec.runtime.terminal import format_table, printable
+from skipvec.storage.figures import new_figure
 from skipvec.text.blocks import Encoded
 from skipvec.text.corpus import Corpus, Source, as_corpus
 from skipvec.text.encoded import Reading, encode_corpus, join

@@ -4,10 +4,11 @@ import dataclasses
 from collections.abc import Iterable
 from typing import Any
 
-from skipvec.grams.experiments.result import Experiment, new_figure
+from skipvec.grams.experiments.result import Experiment
 from skipvec.grams.experiments.samples import check_sizes, measure_curves
 from skipvec.runtime.spool import TempDir
 from skipvec.runtime.terminal import format_table
+from skipvec.storage.figures import new_figure
 from skipvec.text.corpus import Source
 from skipvec.text.encoded import Reading
 from skipvec.text.tokenizer import TokenizerArgument

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from skipvec.grams.experiments.result import Experiment, new_figure
+from skipvec.grams.experiments.result import Experiment
 from skipvec.grams.experiments.samples import Curves, check_sizes, measure_curves
 from skipvec.runtime.arguments import whole_number
 from skipvec.runtime.spool import TempDir
 from skipvec.runtime.terminal import format_table
+from skipvec.storage.figures import new_figure
 from skipvec.text.corpus import Source
 from skipvec.text.encoded import Reading
 from skipvec.text.tokenizer import TokenizerArgument

@@ -7,24 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from skipvec.runtime.arguments import one_of
+from skipvec.storage.figures import PICTURE_FORMATS, new_figure, picture
 from skipvec.storage.replace import check_file_destination, replacing
-
-PICTURE_FORMATS = (".png", ".svg", ".pdf")
-
-
-def new_figure(panels: int) -> tuple[Any, list[Any]]:
-    """A matplotlib figure with panels side by side, apart from pyplot's global state."""
-    try:
-        from matplotlib.figure import Figure
-    except ImportError as error:
-        raise ImportError("plots need matplotlib: install skipvec's 'plot' extra") from error
-    figure = Figure(figsize=(max(6.4, 4.6 * panels), 3.8), layout="constrained")
-    axes = list(figure.subplots(1, panels, squeeze=False)[0])
-    for panel in axes:
-        panel.spines[["top", "right"]].set_visible(False)
-        panel.grid(axis="y", color="0.9")
-        panel.set_axisbelow(True)
-    return figure, axes
 
 
 def check_plot_destination(path: str | os.PathLike[str]) -> None:
@@ -54,4 +38,4 @@ class Experiment(abc.ABC):
             if suffix == ".json":
                 file.write(json.dumps(self.to_dict(), indent=2, default=str).encode())
             else:
-                self.plot().savefig(file, format=suffix[1:], dpi=130)
+                file.write(picture(self.plot(), suffix))

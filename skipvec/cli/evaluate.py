@@ -1,0 +1,86 @@
+"""`skipvec evaluate`"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import skipvec
+from skipvec.cli import options
+from skipvec.cli.evaluation_options import evaluation_options, named_paths, show_report
+from skipvec.evaluation.averages import averages_of
+from skipvec.evaluation.report.report import check_report_destination
+from skipvec.evaluation.task import Task
+from skipvec.loading import holds_text_model
+
+_BASELINES: dict[str, Callable[[], Any]] = {
+    "binary": lambda: skipvec.SkipgramVectorizer(binary=True),
+    "nbsvm": lambda: skipvec.NBSVM(),
+}
+
+
+@click.command()
+@click.argument("models", nargs=-1, required=True, metavar="[NAME=]MODEL...")
+@click.option(
+    "--weighting",
+    "weightings",
+    multiple=True,
+    type=click.Choice(["mean", "idf", "sif", "usif"]),
+    help="For word vectors; may be repeated.  [default: sif]",
+)
+@click.option("--frequencies", help="A plain corpus or a file of word counts to weight by.")
+@click.option("--classification", metavar="FILE", help="Add a task: a table of texts, or of pairs, with labels.")
+@click.option("--similarity", metavar="FILE", help="Add a task: a table of pairs of texts with scores.")
+@click.option("--test", metavar="FILE", help="That task's test records.  [default: cross-validate]")
+@click.option("--dev", metavar="FILE", help="Its records to tune on.")
+@click.option("--label", "--score", "target", help="Its field to predict.  [default: label, or score]")
+@click.option("--analyses", is_flag=True, help="Also cluster and map the vectors, and list neighbours.")
+@click.option(
+    "-o", "--output", "outputs", multiple=True, help="Write .html, .json, .csv, .md or .tex; may be repeated."
+)
+@evaluation_options
+@options.reading_options
+def evaluate(
+    models: tuple[str, ...], tasks: list[str], outputs: tuple[str, ...], as_json: bool, common: Any, **given: Any
+) -> None:
+    """Compare encoders on the built-in tasks or on your own.
+
+    Each MODEL is a saved encoder or classifier, word vectors in any format, "binary" (a bag of words) or "nbsvm".
+    --field names your task's texts: by default "text", or "sentence1" and "sentence2" for --similarity.
+    """
+    inputs = [Path(given[name]).resolve() for name in ("classification", "similarity", "test", "dev") if given[name]]
+    for output in outputs:
+        check_report_destination(output)
+        if Path(output).resolve() in inputs:
+            raise click.UsageError(f"{output} is one of the inputs; write the report to another file")
+    chosen: list[str | Task] = [*tasks, *_own_tasks(given)]
+    encoders = {}
+    for name, path in named_paths(models).items():
+        encoders.update(_encoders(name, path, given["weightings"] or ("sif",), given["frequencies"]))
+    report = skipvec.evaluate(encoders, chosen or None, analyses=given["analyses"], **common)
+    for output in outputs:
+        report.save(output)
+    show_report(report, as_json)
+
+
+def _own_tasks(given: dict[str, Any]) -> list[Task]:
+    read: options.Reader = given["read"]
+    kinds = [kind for kind in ("classification", "similarity") if given[kind]]
+    if len(kinds) > 1 or (not kinds and (read.fields or any(given[name] for name in ("test", "dev", "target")))):
+        raise click.UsageError("--test, --dev, --field and --label go with either --classification or --similarity")
+    if not kinds:
+        return []
+    fields: dict[str, Any] = {"text": list(map(read.field, read.fields))} if read.fields else {}
+    if given["target"]:
+        fields["label" if given["classification"] else "score"] = read.field(given["target"])
+    return [getattr(Task, kinds[0])(given[kinds[0]], given["test"], given["dev"], **fields, **read.decoding)]
+
+
+def _encoders(name: str, path: str, weightings: tuple[str, ...], frequencies: str | None) -> dict[str, Any]:
+    if path in _BASELINES and not Path(path).exists():
+        return {name: _BASELINES[path]()}
+    if holds_text_model(path):
+        return {name: skipvec.load(path)}
+    vectors = skipvec.WordVectors.load(path)
+    return {f"{name} {weighting}": averages_of(vectors, weighting, frequencies) for weighting in weightings}

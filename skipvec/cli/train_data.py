@@ -1,0 +1,44 @@
+"""What `skipvec train` gives a neural encoder to learn from."""
+
+import functools
+import operator
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from skipvec.cli import options
+from skipvec.evaluation.data.catalog import load_task
+from skipvec.neural.pairs import Pairs
+
+_PARAPHRASE_MODELS = ("GRAN", "Paragram")
+
+
+def training_data(kind: str, paths: Sequence[str], read: options.Reader, chosen: dict[str, Any]) -> tuple[Any, Any]:
+    """The training data, and the validation data if any are named."""
+    excluding = chosen["exclude"] or chosen["exclude_task"]
+    if kind == "SkipThought":
+        if excluding:
+            raise click.UsageError("--exclude and --exclude-task apply to models that train on pairs")
+        return read(paths), read(chosen["validation"]) if chosen["validation"] else None
+    pairs, validation = (_read_pairs(kind, some, read) for some in (paths, chosen["validation"]))
+    if excluding:
+        unwanted = [text for path in chosen["exclude"] for text in read([path], field=[])]
+        for name in options.split_names(chosen["exclude_task"]):
+            unwanted += load_task(name, chosen["data_dir"]).held_out_texts()
+        kept = pairs.without(unwanted)
+        click.echo(f"Left out {len(pairs) - len(kept):,} of {len(pairs):,} pairs that hold an excluded text", err=True)
+        pairs = kept
+    return pairs, validation if chosen["validation"] else None
+
+
+def _read_pairs(kind: str, arguments: Sequence[str], read: options.Reader) -> Pairs:
+    """An argument is a table, or parallel files joined by commas."""
+    sets = []
+    for argument in arguments:
+        paths = [argument] if os.path.exists(argument) else argument.split(",")
+        fields = list(map(read.field, read.fields)) if read.fields and len(paths) == 1 else None
+        pairs = Pairs.read(*paths, fields=fields, **read.decoding)
+        sets.append(pairs.paraphrases() if kind in _PARAPHRASE_MODELS else pairs)
+    return functools.reduce(operator.add, sets, Pairs([], []))

@@ -1,0 +1,27 @@
+"""Averaging encoders that read their frequencies once, however often they are fitted."""
+
+from typing import Any
+
+import numpy as np
+
+from skipvec.compose.average import AverageEncoder
+from skipvec.compose.frequencies import find_frequencies
+from skipvec.compose.lookup import Lookup, tokenizer_for
+from skipvec.text.corpus import as_documents
+from skipvec.text.encoded import Reading
+from skipvec.vectors.word_vectors import WordVectors
+
+
+def averages_of(vectors: WordVectors, weighting: str, frequencies: Any = None) -> AverageEncoder:
+    """With `frequencies`, idf has nothing left to learn, and SIF only its components."""
+    if frequencies is None or weighting == "mean":
+        return AverageEncoder(vectors, weighting)
+    if weighting == "idf":
+        return AverageEncoder(vectors, weighting, frequencies=frequencies).fit([])
+    lookup = Lookup(vectors, tokenizer_for(vectors))
+    reading = Reading.of(lookup.tokenizer, None, None, True)
+    found = find_frequencies(frequencies, lookup, reading, lookup.read(as_documents([]), reading), by_document=False)
+    # Given counts may be shares, so they are scaled before they are rounded.
+    counts = np.rint(found.counts * max(1, 1e9 / found.total)).astype(np.int64)
+    counted = WordVectors._of(vectors.words, vectors._own_rows, counts, vectors.tokenizer, vectors._subwords)
+    return AverageEncoder(counted, weighting)

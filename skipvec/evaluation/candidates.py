@@ -1,0 +1,194 @@
+"""Whatever a user wants evaluated, behind one interface that never changes the original."""
+
+import copy
+import itertools
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from skipvec.compose.nbsvm import NBSVM
+from skipvec.evaluation.protocols import Vectors
+from skipvec.evaluation.task import Split, Task
+from skipvec.grams.vectorizer import SkipgramVectorizer
+
+_LONGEST_DESCRIPTION = 300
+
+
+class Candidate:
+    """An encoder, or a whole classifier."""
+
+    def __init__(self, name: str, model: Any) -> None:
+        if isinstance(model, type | str):
+            raise TypeError(f"{name!r} must be an object or a function, not {model!r}; skipvec.load opens a saved one")
+        if isinstance(model, NBSVM):
+            model = make_pipeline(SkipgramVectorizer(ngram_range=(1, 2), binary=True), model)
+        self.name, self._original = name, model
+        self.is_classifier = _can(model, "fit", "predict") and not (_can(model, "transform") or _can(model, "encode"))
+        self.needs_fit = self.is_classifier or (_can(model, "fit", "transform") and not _is_fitted(model))
+        self._last_used = model if self.needs_fit else _quiet_copy(model)
+        if not self.needs_fit:
+            self._memory = _Memory(_encoding_method(name, self._last_used))
+
+    def describe(self) -> dict[str, str | None]:
+        """What a row records of it. Call this after it has been used."""
+        model = self._original
+        text = repr(model) if _can(model, "get_params") else getattr(model, "__qualname__", type(model).__qualname__)
+        first = self._last_used.steps[0][1] if isinstance(self._last_used, Pipeline) else self._last_used
+        return {
+            "fitting": "on each training split" if self.needs_fit else "used as given",
+            "model": " ".join(text.split())[:_LONGEST_DESCRIPTION],
+            "tokenizer": _tokenizer_of(first),
+            "weighting": weighting if isinstance(weighting := getattr(first, "weighting", None), str) else None,
+        }
+
+    def classify(self, task: Task, split: Split) -> NDArray[np.str_]:
+        """Labels for the test rows, from a copy that is fitted on the training rows."""
+        # Steps that were fitted together with a classifier have seen labels, perhaps those of the test rows.
+        was_trained = isinstance(self._original, Pipeline) and _is_fitted(self._original[-1])
+        self._last_used = model = _quiet_copy(clone(self._original) if was_trained else self._original, fresh=True)
+        model.fit(_texts_at(task, split.train), task.targets[split.train])
+        return np.asarray(model.predict(_texts_at(task, split.test)), str)
+
+    def encode(self, task: Task, split: Split) -> Vectors:
+        """An unfitted encoder is copied, and fitted on the training rows alone."""
+        train, dev, test = (_texts_at(task, rows) for rows in split[:3])
+        if self.needs_fit:
+            self._last_used = model = _quiet_copy(self._original, fresh=True)
+            labels = () if task.is_paired else (task.targets[split.train],)
+            if _can(model, "fit_transform"):
+                fitted = model.fit_transform(train, *labels)
+            else:
+                model.fit(train, *labels)
+                fitted = model.transform(train)
+            others = _as_matrix(model.transform(dev + test), len(dev + test))
+            matrices = [_as_matrix(fitted, len(train)), others[: len(dev)], others[len(dev) :]]
+        else:
+            self._memory.learn(train + dev + test)
+            matrices = [self._memory.recall(texts) for texts in (train, dev, test)]
+        return Vectors(*(_columns(matrix, len(task.texts)) for matrix in matrices))
+
+    def keep_only(self, tasks: Collection[Task]) -> None:
+        """Forget the vectors that none of these tasks needs."""
+        if not self.needs_fit:
+            self._memory.keep_only([column for task in tasks for column in task.texts])
+
+
+class _Memory:
+    """Encodes each distinct text once."""
+
+    def __init__(self, encode: Callable[[list[str]], Any]) -> None:
+        self._encode = encode
+        self._rows: dict[str, int] = {}
+        self._matrix: Any = None
+
+    def learn(self, texts: list[str]) -> None:
+        new = [text for text in dict.fromkeys(texts) if text not in self._rows]
+        if not new:
+            return
+        matrix = _as_matrix(self._encode(list(new)), len(new))
+        if self._rows and matrix.shape[1] != self._matrix.shape[1]:
+            raise ValueError(
+                f"the encoder gave {self._matrix.shape[1]:,} columns and then {matrix.shape[1]:,}; if it learns from "
+                "the texts, pass an unfitted scikit-learn transformer, which is fitted on training texts alone"
+            )
+        if self._rows:
+            matrix = (sparse.vstack if sparse.issparse(matrix) else np.vstack)([self._matrix, matrix])
+        self._matrix = matrix
+        self._rows.update(zip(new, itertools.count(len(self._rows))))
+
+    def recall(self, texts: list[str]) -> Any:
+        return self._matrix[np.fromiter(map(self._rows.__getitem__, texts), np.intp, len(texts))]
+
+    def keep_only(self, columns: list[list[str]]) -> None:
+        kept = list(dict.fromkeys(filter(self._rows.__contains__, itertools.chain.from_iterable(columns))))
+        self._matrix = self.recall(kept) if kept else None
+        self._rows = dict(zip(kept, itertools.count()))
+
+
+def _can(model: Any, *methods: str) -> bool:
+    return all(callable(getattr(model, method, None)) for method in methods)
+
+
+def _parts_of(model: Any) -> str | None:
+    """The attribute that lists the named parts of a composite estimator."""
+    return "steps" if isinstance(model, Pipeline) else "transformer_list" if isinstance(model, FeatureUnion) else None
+
+
+def _is_fitted(model: Any) -> bool:
+    """A stateless transformer counts as fitted. scikit-learn itself would ask only a pipeline's last step."""
+    if parts := _parts_of(model):
+        return all(_is_fitted(part) for _, part in getattr(model, parts) if _can(part, "fit"))
+    if not hasattr(model, "__sklearn_tags__"):
+        return any(name.endswith("_") and not name.startswith("__") for name in getattr(model, "__dict__", ()))
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        return False
+    return True
+
+
+def _quiet_copy(model: Any, *, fresh: bool = False, is_part: bool = False) -> Any:
+    """A copy without progress bars of its own. If `fresh`, it is ready to be fitted, with its fitted parts frozen."""
+    if parts := _parts_of(model):
+        copied = copy.copy(model)
+        inner = getattr(model, parts)
+        setattr(copied, parts, [(name, _quiet_copy(part, fresh=fresh, is_part=True)) for name, part in inner])
+        return copied
+    if not _can(model, "fit"):
+        return model
+    if fresh and is_part and _can(model, "transform") and _is_fitted(model):
+        return FrozenEstimator(_quiet_copy(model)) if _has_state(model) else _quiet_copy(model, fresh=True)
+    copied = clone(model, safe=False) if fresh else copy.copy(model) if _can(model, "get_params") else model
+    if type(copied).__module__.startswith("skipvec.") and hasattr(copied, "progress"):
+        copied.progress = False
+    return copied
+
+
+def _has_state(model: Any) -> bool:
+    """Whether a transformer that needs no fitting has learnt something that a clone would lose."""
+    return hasattr(model, "__sklearn_tags__") and not _is_fitted(clone(model))
+
+
+def _encoding_method(name: str, model: Any) -> Callable[[list[str]], Any]:
+    for method in ("encode", "transform", "__call__"):
+        if _can(model, method):
+            return getattr(model, method)  # type: ignore[no-any-return]
+    raise TypeError(
+        f"{name!r} is a {type(model).__name__}, which has no transform, encode or predict and cannot be called; "
+        "for word vectors, pass skipvec.AverageEncoder(vectors)"
+    )
+
+
+def _tokenizer_of(model: Any) -> str | None:
+    tokenizer = model._tokenizer_in_use() if hasattr(model, "_tokenizer_in_use") else None
+    return None if tokenizer is None else getattr(tokenizer, "__qualname__", repr(tokenizer))
+
+
+def _texts_at(task: Task, rows: Sequence[int] | NDArray[np.intp]) -> list[str]:
+    """Column after column."""
+    return [column[row] for column in task.texts for row in np.asarray(rows).tolist()]
+
+
+def _columns(matrix: Any, count: int) -> list[Any]:
+    size = matrix.shape[0] // count
+    return [matrix[at * size : (at + 1) * size] for at in range(count)] if size else []
+
+
+def _as_matrix(output: Any, rows: int) -> Any:
+    """As a float32 array or CSR matrix."""
+    if hasattr(output, "detach"):
+        output = output.detach().cpu().float()
+    matrix = sparse.csr_matrix(output, dtype=np.float32) if sparse.issparse(output) else np.asarray(output, np.float32)
+    if matrix.ndim != 2 or matrix.shape[0] != rows or not matrix.shape[1]:
+        raise ValueError(f"the encoder must give a row of numbers for each of {rows:,} texts, not shape {matrix.shape}")
+    if not np.isfinite(matrix.data if sparse.issparse(matrix) else matrix).all():
+        raise ValueError("the encoder gave NaN or infinity; a text without known words should give zeros")
+    return matrix

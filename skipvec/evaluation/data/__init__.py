@@ -1,0 +1,1 @@
+"""The built-in tasks: where their files come from, and how they are read."""

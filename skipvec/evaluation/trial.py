@@ -1,0 +1,136 @@
+"""Runs one candidate on tasks."""
+
+import dataclasses
+import importlib.metadata
+import itertools
+import platform
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import skipvec
+from skipvec.evaluation import analyses
+from skipvec.evaluation.candidates import Candidate
+from skipvec.evaluation.protocols import Prediction, Vectors, predict, protocols_of
+from skipvec.evaluation.task import INNER_FOLDS, Split, Task
+from skipvec.runtime.threads import blas_threads, map_in_order
+
+_CURVE_KS = (2, 4, 8, 16, 32, 64)
+_MOST_CLUSTERED, _MOST_MAPPED = 10_000, 1500
+_EXAMPLES, _EXAMPLE_CHARACTERS = 2, range(30, 140)
+
+
+class Settings(NamedTuple):
+    """What is the same for all candidates."""
+
+    folds: int
+    seed: int
+    threads: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Result:
+    """One candidate on one task, as values that a model folder can hold."""
+
+    encoder: str
+    task: str
+    predictions: dict[str, NDArray[Any]]  # by protocol, for the task's tested rows
+    tuned: dict[str, list[float]]  # by protocol, for each split
+    record: dict[str, Any]  # how it was made
+    structure: dict[str, Any] | None
+
+
+class Failure(NamedTuple):
+    """What went wrong. `encoder` is None for a task that could not be read."""
+
+    encoder: str | None
+    task: str
+    error: Exception
+
+
+def applies(candidate: Candidate, task: Task) -> bool:
+    """A whole classifier has no vectors to compare pairs by."""
+    return not (candidate.is_classifier and task.is_paired)
+
+
+def run_tasks(
+    candidate: Candidate, tasks: Sequence[Task], settings: Settings, analysed: Collection[str]
+) -> Iterator[Result | Failure]:
+    """An outcome for each task that applies. The structure of the vectors is studied on the `analysed` ones."""
+    for number, task in enumerate(tasks):
+        if not applies(candidate, task):
+            continue
+        try:
+            outcome: Result | Failure = _run_task(candidate, task, settings, task.name in analysed)
+        except Exception as error:
+            outcome = Failure(candidate.name, task.name, error)
+        candidate.keep_only(tasks[number + 1 :])
+        yield outcome
+
+
+def _run_task(candidate: Candidate, task: Task, settings: Settings, analyse: bool) -> Result:
+    splits = task.splits(settings.folds, settings.seed)
+    structure = None
+    if candidate.is_classifier:
+        found = {"classifier": [Prediction(candidate.classify(task, split)) for split in splits]}
+    else:
+        found = _predict_all(candidate, task, splits, settings.threads)
+        if analyse and not task.is_paired:
+            structure = _structure(task, splits[0].train, candidate.encode(task, splits[0]).train[0], settings.seed)
+    order = np.argsort(np.concatenate([split.test for split in splits]))
+    return Result(
+        candidate.name,
+        task.name,
+        {protocol: np.concatenate([one.values for one in each])[order] for protocol, each in found.items()},
+        {protocol: [one.tuned for one in each if one.tuned is not None] for protocol, each in found.items()},
+        {
+            "split": "test" if task.sizes[2] else f"{len(splits)}-fold cross-validation",
+            "tuned_on": "dev" if task.sizes[1] else f"{INNER_FOLDS} inner folds",
+            "seed": settings.seed,
+            **candidate.describe(),
+            "versions": _versions(),
+        },
+        structure,
+    )
+
+
+def _predict_all(candidate: Candidate, task: Task, splits: list[Split], threads: int) -> dict[str, list[Prediction]]:
+    """Encoders run on the calling thread, as they may not be safe on others; the folds' models run on a pool."""
+    protocols = protocols_of(task)
+
+    def predict_split(job: tuple[Split, Vectors]) -> list[Prediction]:
+        return [predict(protocol, task, *job) for protocol in protocols]
+
+    first = (splits[0], candidate.encode(task, splits[0]))  # a fitted encoder does all its work here, on all cores
+    later = ((split, candidate.encode(task, split)) for split in splits[1:])
+    with blas_threads(threads if len(splits) == 1 else 1):
+        found = list(map_in_order(predict_split, itertools.chain([first], later), min(threads, len(splits))))
+    return dict(zip(protocols, map(list, zip(*found, strict=True)), strict=True))
+
+
+def _structure(task: Task, rows: NDArray[np.intp], vectors: Any, seed: int) -> dict[str, Any]:
+    """Purity, a map and neighbours, of a sample of the training rows that is the same for all encoders."""
+    sample = np.random.default_rng(seed).permutation(len(rows))[:_MOST_CLUSTERED]
+    vectors, labels = vectors[sample], task.targets[rows[sample]]
+    texts = [task.texts[0][row] for row in rows[sample]]
+    classes = len(np.unique(labels))
+    curve = analyses.purity_curve(vectors, labels, sorted({classes, *(k for k in _CURVE_KS if k < len(labels))}), seed)
+    purities = [[classes, curve[classes]]]
+    if task.coarse is not None:
+        topics = [task.coarse[label] for label in labels]
+        purities[:0] = map(list, analyses.purity_curve(vectors, topics, [len(set(topics))], seed).items())
+    examples = sorted(range(len(texts)), key=lambda at: len(texts[at]) not in _EXAMPLE_CHARACTERS)[:_EXAMPLES]
+    return {
+        "purity": purities,
+        "curve": list(map(list, curve.items())),
+        "neighbours": analyses.nearest_sentences(vectors, texts, examples),
+        "points": analyses.tsne_map(vectors[:_MOST_MAPPED], seed),
+        "labels": labels[:_MOST_MAPPED],
+    }
+
+
+def _versions() -> str:
+    packages = (f"{name} {importlib.metadata.version(name)}" for name in ("numpy", "scipy", "scikit-learn"))
+    return ", ".join([f"skipvec {skipvec.__version__}", *packages, f"Python {platform.python_version()}"])

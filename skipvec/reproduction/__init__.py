@@ -1,0 +1,1 @@
+"""Aldarmaki and Diab (2018), from a corpus to their tables and figures."""

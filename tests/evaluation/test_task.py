@@ -1,0 +1,50 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import skipvec
+from tests.reference import tasks
+
+ROWS = tasks.scored(12)
+CLEAN = "sentence1,sentence2,score\n" + "".join(f"{r['sentence1']},{r['sentence2']},{r['score']}.5\n" for r in ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "\ufeff" + CLEAN.replace("\n", "\r\n\r\n")),
+        ("a.csv", "My pairs\n\n" + CLEAN.replace(",", ";").replace(".5", ",5").replace("score", "Score")),
+        ("a.tsv", CLEAN.replace(",", "\t")),
+        ("a.jsonl", "".join(json.dumps({**row, "score": row["score"] + 0.5}) + "\n" for row in ROWS)),
+    ],
+)
+def test_files_as_users_save_them(name, content, write):
+    clean, found = (
+        skipvec.Task.similarity(pd.read_csv(write(CLEAN, "b.csv"))),
+        skipvec.Task.similarity(write(content, name)),
+    )
+    assert (found.name, found.texts, found.targets.tolist()) == ("a", clean.texts, clean.targets.tolist())
+
+
+def test_bad_records_are_named(write):
+    with pytest.raises(ValueError, match=r"a.csv, line 14: expected a score, but found 'n/a'"):
+        skipvec.Task.similarity(write(CLEAN + "a,b,n/a\n", "a.csv"))
+    with pytest.raises(ValueError, match="'space', but not among its training"):
+        skipvec.Task.classification(tasks.labelled(9), tasks.labelled(9, 3))
+    with pytest.raises(ValueError, match="'Food' and 'food'"):
+        skipvec.Task.classification([*tasks.labelled(9), {"text": "", "label": "Food"}])
+    with pytest.raises(ValueError, match="cannot be a text"):
+        skipvec.Task.classification(tasks.labelled(9), text="Label")
+
+
+def test_folds_are_stratified_and_keep_copies_together():
+    rows = tasks.labelled(90, 3)
+    task = skipvec.Task.classification(rows + [{**row, "text": row["text"].upper() + "!"} for row in rows])
+    splits = task.splits(5)
+    assert sorted(np.concatenate([split.test for split in splits])) == list(range(180))
+    for split in splits:
+        assert not set(split.train % 90) & set(split.test % 90)
+        assert np.unique(task.targets[split.test], return_counts=True)[1].tolist() == [12] * 3
+        assert len(set(zip(split.train % 90, split.inner_folds, strict=True))) == len(split.train) // 2
