@@ -1,0 +1,31 @@
+"""The tokens that the published models were trained on."""
+
+import dataclasses
+import functools
+import re
+from typing import Any
+
+_SENTENCE_GAP = re.compile(r"(?<=\w[^\W\dA-Z]{2}[.!?])(?<!Mrs\.)\s+(?=[\"'(]?[A-Z])")
+
+
+@functools.cache
+def _word_tokenizer() -> Any:
+    from nltk.tokenize import NLTKWordTokenizer
+
+    return NLTKWordTokenizer()
+
+
+@dataclasses.dataclass(frozen=True)
+class Treebank:
+    """NLTK's word tokens. Sentences, whose full stops it splits off, are found without NLTK's downloaded model.
+
+    With `moses`, "don't" is "don" and "'t", not "do" and "n't".
+    """
+
+    lowercase: bool = False
+    moses: bool = False
+
+    def __call__(self, text: str) -> list[str]:
+        joined = " ".join(token for part in _SENTENCE_GAP.split(text) for token in _word_tokenizer().tokenize(part))
+        joined = joined.replace(" n't", "n 't") if self.moses else joined
+        return (joined.lower() if self.lowercase else joined).split()
