@@ -4,7 +4,7 @@ BIN := .venv/bin
 NATIVE := $(shell find cpp -name '*.cpp' -o -name '*.h')
 BUILD_INPUTS := $(NATIVE) cpp/text/write_unicode_table.py skipvec/_objects.pyx CMakeLists.txt pyproject.toml
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test lint benchmarks wheel
 
 demo: .venv/built
 	$(BIN)/skipvec demo
@@ -20,7 +20,10 @@ lint: .venv/has-lint
 	echo $(filter %.cpp,$(NATIVE)) | xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(BIN)/clang-tidy --quiet -p build
 
 benchmarks: .venv/has-bench
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest -s --benchmark-quiet benchmarks $(ARGS)
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest -s --benchmark-quiet --publish benchmarks $(ARGS)
+
+wheel:
+	checks/wheel.sh
 
 .venv/has-tools:
 	$(PYTHON) -m venv .venv

@@ -10,11 +10,17 @@ import time
 import numpy as np
 import pytest
 
+from benchmarks import summary
+
 pytest_plugins = ["benchmarks.inputs"]
 
 THREADS = 2
 os.environ["POLARS_MAX_THREADS"] = str(THREADS)
-_notes = []
+_notes, _results = [], []
+
+
+def pytest_addoption(parser):
+    parser.addoption("--publish", action="store_true", help="write the timings into docs/speed.md")
 
 
 def pytest_configure():
@@ -26,6 +32,8 @@ def pytest_terminal_summary(terminalreporter):
     terminalreporter.section("skipvec beside its peers")
     for note in _notes:
         terminalreporter.write_line(note)
+    if terminalreporter.config.getoption("--publish"):
+        summary.publish(_results)
 
 
 class Race:
@@ -33,11 +41,20 @@ class Race:
 
     def __init__(self, benchmark, name):
         self._benchmark, self._name = benchmark, name
-        self.seconds = {}
+        self.seconds, self._peers = {}, set()
 
     def ours(self, call, rounds=3):
         """The run that pytest-benchmark records. Returns the call's result."""
         return self._benchmark.pedantic(lambda: self.time("skipvec", call), rounds=rounds)
+
+    def record(self, seconds):
+        """In place of `ours`, for a call that was timed in another process."""
+        self.seconds["skipvec"] = [seconds]
+
+    def peer(self, name, call, rounds=1):
+        """Another tool on the same work."""
+        self._peers.add(name)
+        return self.time(name, call, rounds)
 
     def time(self, contender, call, rounds=1):
         for _ in range(rounds):
@@ -57,6 +74,10 @@ class Race:
             for contender, median in medians.items()
         )
         _notes.append(f"{self._name}: {', '.join(times)} {json.dumps(self._benchmark.extra_info)}")
+        if ours:
+            _results.append(
+                (self._name, ours, {name: medians[name] for name in self._peers}, {**self._benchmark.extra_info})
+            )
         self.note(seconds=self.seconds)
         print(f"\n{_notes[-1]} {[round(run, 2) for run in self.seconds.get('skipvec', [])]}", flush=True)
 

@@ -16,11 +16,15 @@ def gap_patterns(n, k):
     return [(0, *rest) for rest in combinations(range(1, n + k), n - 1)]
 
 
-def polars_words(path):
-    """The line and word of each whitespace token."""
-    lines = pl.scan_csv(
-        path, has_header=False, separator="\x01", quote_char=None, schema={"word": pl.String}, row_index_name="line"
-    )
+def polars_words(source):
+    """The line and word of each whitespace token, from a path or a list of strings or of token lists."""
+    if isinstance(source, list):
+        lines = pl.LazyFrame({"word": source}).with_row_index("line")
+        if not isinstance(source[0], str):
+            return lines.explode("word").drop_nulls()
+    else:
+        options = {"has_header": False, "separator": "\x01", "quote_char": None, "row_index_name": "line"}
+        lines = pl.scan_csv(source, schema={"word": pl.String}, **options)
     return lines.with_columns(pl.col("word").str.split(" ")).explode("word").drop_nulls()
 
 

@@ -18,8 +18,8 @@ def summary(counts):
 def test_counting(race, wikipedia):
     expected = summary(race.ours(lambda: count(wikipedia), rounds=5))
     race.note(distinct=expected[0])
-    assert race.time("Polars", lambda: peers.polars_counts(wikipedia, 3, 2), rounds=2) == expected
-    assert race.time("DuckDB", lambda: peers.duckdb_counts(wikipedia, 3, 2), rounds=2) == expected
+    assert race.peer("Polars", lambda: peers.polars_counts(wikipedia, 3, 2), rounds=2) == expected
+    assert race.peer("DuckDB", lambda: peers.duckdb_counts(wikipedia, 3, 2), rounds=2) == expected
 
 
 def test_counting_within_a_tenth_of_the_table(race, isolated, wikipedia):
@@ -42,7 +42,7 @@ def test_vectorizer(race, isolated, imdb, prepared):
     race.note(
         entries=[
             entries,
-            race.time(
+            race.peer(
                 "CountVectorizer", lambda: run(CountVectorizer(ngram_range=(1, 2), token_pattern=peers.WORDS_AND_MARKS))
             ),
         ]
@@ -65,7 +65,7 @@ def test_coverage_of_a_large_test_text(race, raw_text):
         raw_text("wikipedia"),
     )
     ours = race.ours(lambda: skipvec.coverage(train, test, tokenizer="whitespace", n_jobs=THREADS))
-    assert race.time("Polars", lambda: peers.polars_coverage(train, test, 4, 3)) == [
+    assert race.peer("Polars", lambda: peers.polars_coverage(train, test, 4, 3)) == [
         row.covered for row in ours.by_skip
     ]
 

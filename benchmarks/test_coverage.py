@@ -23,14 +23,14 @@ def test_coverage(race, train_text, test_text):
     ours = race.ours(lambda: coverage(train_text, test_text, tokenizer="whitespace"), rounds=7)
     race.time("default tokenizer", lambda: coverage(train_text, test_text), rounds=7)
     race.time("one thread", lambda: coverage(train_text, test_text, tokenizer="whitespace", n_jobs=1), rounds=7)
-    assert race.time("Polars", lambda: peers.polars_coverage(train_text, test_text, 4, 3), rounds=3) == [
+    assert race.peer("Polars", lambda: peers.polars_coverage(train_text, test_text, 4, 3), rounds=3) == [
         row.covered for row in ours.by_skip
     ]
 
 
 def test_coverage_nltk(race, train_text, test_text):
     ours = race.ours(lambda: coverage(train_text, test_text, tokenizer="whitespace"), rounds=7)
-    assert race.time("NLTK", lambda: peers.nltk_coverage(train_text, test_text, 4, 3)) == ours.covered
+    assert race.peer("NLTK", lambda: peers.nltk_coverage(train_text, test_text, 4, 3)) == ours.covered
 
 
 def test_coverage_interfaces(race, raw_text, test_text, prepared, data):
@@ -113,7 +113,7 @@ def test_skipgrams(race, test_text, words, calls, kind):
     text = tokens if kind == "tokens" else " ".join(tokens)
     split = (lambda tokens: tokens) if kind == "tokens" else str.split
     race.ours(lambda: deque((list(skipvec.skipgrams(text, 3, 2)) for _ in range(calls)), 0), rounds=5)
-    race.time("NLTK", lambda: deque((list(nltk.skipgrams(split(text), 3, 2)) for _ in range(calls)), 0), rounds=5)
+    race.peer("NLTK", lambda: deque((list(nltk.skipgrams(split(text), 3, 2)) for _ in range(calls)), 0), rounds=5)
 
 
 def test_start_up(race, tmp_path):

@@ -55,15 +55,15 @@ def test_sif(race, sentences, vectors):
 
     race.ours(lambda: encoder.transform(sentences), rounds=11)
     race.time("with fitting", lambda: encoder.fit_transform(sentences), rounds=5)
-    race.time("CountVectorizer", lambda: counter.transform(sentences) @ weighted, rounds=3)
+    race.peer("CountVectorizer", lambda: counter.transform(sentences) @ weighted, rounds=3)
     race.time("CountVectorizer with fitting", lambda: without_common_component(counter.transform(sentences) @ weighted))
-    race.time("model2vec", lambda: static.encode(sentences))
+    race.peer("model2vec", lambda: static.encode(sentences))
 
 
 def test_one_sentence_at_a_time(race, sentences, vectors):
     encoder, peer, some = AverageEncoder(vectors, "sif").fit(sentences[:1000]), vectors.to_gensim(), sentences[:10_000]
     race.ours(lambda: deque((encoder.transform([text]) for text in some), 0), rounds=5)
-    race.time(
+    race.peer(
         "gensim",
         lambda: deque((peer.get_mean_vector(text.lower().split() or [""], pre_normalize=False) for text in some), 0),
         rounds=3,
@@ -87,7 +87,7 @@ def percent_right(predicted, labels):
 def test_imdb_nbsvm(race, imdb):
     (train, labels), (test, truth) = imdb["train"], imdb["test"]
     ours = race.ours(lambda: nbsvm(2).fit(train, labels).predict(test), rounds=5)
-    theirs = race.time("scikit-learn", lambda: peers.sklearn_nbsvm(train, labels, test))
+    theirs = race.peer("scikit-learn", lambda: peers.sklearn_nbsvm(train, labels, test))
     # Wang and Manning split this set at spaces for their unigram model.
     for tokenizer in (None, "whitespace"):
         unigrams = nbsvm(1, tokenizer=tokenizer).fit(train, labels).predict(test)

@@ -46,7 +46,7 @@ def test_word2vec(race, quality, wikipedia, mode, dim, peer_seeds):
     )
     models = []
     for seed in range(peer_seeds):
-        models.append(race.time("gensim", functools.partial(peer, seed=seed)))
+        models.append(race.peer("gensim", functools.partial(peer, seed=seed)))
         race.time("skipvec", lambda: make().fit(wikipedia))  # by turns, so that both meet the same state of the machine
     quality("gensim", *map(WordVectors.from_gensim, models))
 
@@ -60,7 +60,7 @@ def test_word2vec_on_60k_words(race, quality, data, epochs, subsample):
     ours = functools.partial(skipvec.Word2Vec, epochs=epochs, subsample=subsample, **OURS)
     theirs = functools.partial(gensim.models.Word2Vec, sg=1, **{**GENSIM, "epochs": epochs, "sample": subsample})
     quality("skipvec", *race.ours(lambda: [ours(random_state=seed).fit(sentences).vectors_ for seed in seeds], 1))
-    models = race.time("gensim", lambda: [theirs(sentences, seed=seed) for seed in seeds])
+    models = race.peer("gensim", lambda: [theirs(sentences, seed=seed) for seed in seeds])
     quality("gensim", *map(WordVectors.from_gensim, models))
 
 
@@ -151,7 +151,7 @@ def test_glove(race, quality, wikipedia, tmp_path):
             "log",
         )
 
-    race.time("Stanford GloVe", pipeline)
+    race.peer("Stanford GloVe", pipeline)
     quality("Stanford GloVe", WordVectors.load(tmp_path / "vectors.txt"))
 
 
@@ -174,7 +174,7 @@ def test_doc2vec(race, imdb, prepared, mode):
         accuracy(model.document_vectors_, race.time("inference", functools.partial(model.transform, tokens["test"])))
         for model in models
     ]
-    theirs = race.time(
+    theirs = race.peer(
         "gensim",
         lambda: gensim.models.Doc2Vec(corpus_file=str(path), dm=mode == "dm", dm_mean=1, **{**GENSIM, **settings}),
     )

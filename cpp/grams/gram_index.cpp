@@ -5,6 +5,7 @@
 #include <bit>
 #include <stdexcept>
 
+#include "base/prefetch.h"
 #include "grams/patterns.h"
 #include "simd/gram_types.h"
 
@@ -60,14 +61,13 @@ GramIndex::GramIndex(Runs sentences, size_t n, const Poll& poll) : ids_(sentence
 
 void GramIndex::prefetch(std::span<const uint32_t> hashes) const {
   const auto home = [&](uint32_t hash) -> const Slot& { return slots_[hash & (slots_.size() - 1)]; };
-  for (const uint32_t hash : hashes) __builtin_prefetch(&home(hash));
-  asm volatile("");  // GCC deletes calls to a function that does nothing but prefetch
+  for (const uint32_t hash : hashes) prefetch_line(&home(hash));
   if (size() < kFewestUncachedGrams) return;
   const auto likely_gram = [&](uint32_t hash) {
     return std::min<size_t>(home(hash).gram * size_t{home(hash).hash == hash}, size() - 1);
   };
-  for (const uint32_t hash : hashes) __builtin_prefetch(&first_positions_[likely_gram(hash)]);
-  for (const uint32_t hash : hashes) __builtin_prefetch(&ids_[first_positions_[likely_gram(hash)]]);
+  for (const uint32_t hash : hashes) prefetch_line(&first_positions_[likely_gram(hash)]);
+  for (const uint32_t hash : hashes) prefetch_line(&ids_[first_positions_[likely_gram(hash)]]);
 }
 
 }  // namespace skipvec

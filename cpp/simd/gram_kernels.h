@@ -1,6 +1,7 @@
 // Finds the skip-grams of a text that may be among a set of n-grams. It never misses one.
 #pragma once
 
+#include "base/prefetch.h"
 #include "simd/gram_types.h"
 #include "simd/vector.h"
 
@@ -10,8 +11,7 @@ namespace {
 Uints filter_words(BitFilter filter, Uints hashes) { return gather(filter.words, hashes & filter.mask); }
 bool outgrows_cache(BitFilter filter) { return filter.mask >> 19 != 0; }
 void prefetch_words(BitFilter filter, Uints hashes) {
-  for (size_t lane = 0; lane < kLanes; ++lane) __builtin_prefetch(filter.words + (hashes[lane] & filter.mask));
-  asm volatile("");  // GCC deletes calls to a function that does nothing but prefetch
+  for (size_t lane = 0; lane < kLanes; ++lane) prefetch_line(filter.words + (hashes[lane] & filter.mask));
 }
 unsigned absent_lanes(Uints ids) { return has_all(ids, ~Uints{}); }
 

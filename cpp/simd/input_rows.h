@@ -1,6 +1,7 @@
 // The input vectors of a batch's words. Part of the training race: see predictor.h.
 #pragma once
 
+#include "base/prefetch.h"
 #include "simd/train_types.h"
 #include "simd/vector.h"
 
@@ -10,8 +11,7 @@ namespace {
 // Asking for a row as a writer takes it from the other cores at once, rather than in a second step.
 template <bool for_writing = true>
 void prefetch_row(const float* row, size_t width) {
-  for (size_t column = 0; column < width; column += kRowMultiple) __builtin_prefetch(row + column, for_writing);
-  asm volatile("");  // GCC deletes calls to a function that does nothing but prefetch
+  for (size_t column = 0; column < width; column += kRowMultiple) prefetch_line<for_writing>(row + column);
 }
 
 // Each word has one row.
@@ -165,9 +165,9 @@ class ComposedRows {
 
   void prefetch() const {
     const uint32_t* words = batch_.words + entered_;
-    __builtin_prefetch(subwords_.ends + words[5]);
-    __builtin_prefetch(parts_of(words[4]).rows);
-    __builtin_prefetch(parts_of(words[4]).rows + kRowMultiple);
+    prefetch_line(subwords_.ends + words[5]);
+    prefetch_line(parts_of(words[4]).rows);
+    prefetch_line(parts_of(words[4]).rows + kRowMultiple);
     if (words[2] < own_.words) prefetch_row(row(entered_ + 2), input_.width);
     if (is_fresh(words[2])) return;
     const Parts parts = parts_of(words[2]);

@@ -1,10 +1,16 @@
 #include "vectors/vector_text.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 namespace skipvec {
 namespace {
@@ -62,15 +68,29 @@ const char* parse_plain_number(const char* text, float& value) {
   return end;
 }
 
+// Returns the number's end, or null if there is none.
+const char* parse_any_number(const char* text, const char* line_end, double& value) {
+#ifdef __cpp_lib_to_chars
+  const auto [stop, error] = std::from_chars(text, line_end, value);
+  return error == std::errc() ? stop : nullptr;
+#else  // libc++, as on macOS, has no from_chars for floats
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  const std::string field(text, std::find_if(text, line_end, is_blank));
+  char* stop = nullptr;
+  value = strtod_l(field.c_str(), &stop, plain);
+  return stop == field.c_str() ? nullptr : text + (stop - field.c_str());
+#endif
+}
+
 // Reads the field at `at`. Returns its end, or null if it is not a finite number.
 const char* parse_number(const char* at, const char* line_end, const char* text_end, float& value) {
   constexpr ptrdiff_t kReadAhead = 20;
   const char* end = text_end - at > kReadAhead ? parse_plain_number(at, value) : nullptr;
   if (end != nullptr) return end;
   double wide = 0;
-  const auto [stop, error] = std::from_chars(at + (*at == '+'), line_end, wide);
+  const char* stop = parse_any_number(at + (*at == '+'), line_end, wide);
   value = static_cast<float>(wide);
-  return error == std::errc() && std::isfinite(value) && (stop == line_end || is_blank(*stop)) ? stop : nullptr;
+  return stop != nullptr && std::isfinite(value) && (stop == line_end || is_blank(*stop)) ? stop : nullptr;
 }
 
 // Whether exactly values.size() numbers follow `at` on the line, which has no trailing blanks.

@@ -1,5 +1,7 @@
 """Wang and Manning's NBSVM."""
 
+import os
+import threading
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -13,6 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 from skipvec.compose import log_count_ratio as ratios
 from skipvec.compose.count_model import CountModel
 from skipvec.runtime.arguments import real_number, store_arguments, whole_number
+
+# liblinear has one random generator for the whole process, so fits on several threads would disturb each other.
+_LIBLINEAR = threading.Lock()
+os.register_at_fork(before=_LIBLINEAR.acquire, after_in_parent=_LIBLINEAR.release, after_in_child=_LIBLINEAR.release)
 
 
 class NBSVM(ClassifierMixin, CountModel):  # type: ignore[misc]
@@ -62,7 +68,7 @@ class NBSVM(ClassifierMixin, CountModel):  # type: ignore[misc]
             inside = numbers[order] == (1 if len(self.coef_) == 1 else row)
             # liblinear's result depends a little on which class comes first, so the content decides that too.
             sign = 1 if hashes[order][inside].mean() > hashes[order][~inside].mean() else -1
-            with config_context(assume_finite=True):
+            with config_context(assume_finite=True), _LIBLINEAR:
                 svm = LinearSVC(dual=True, **settings).fit(
                     ratios.scaled(X, sign * ratio[None], bool(self.binarize), order), inside == (sign > 0)
                 )

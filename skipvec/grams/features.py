@@ -52,6 +52,8 @@ class Features:
 
     def names(self, columns: slice | NDArray[np.integer[Any]]) -> NDArray[np.object_]:
         ids = self._layout.unpack(self.keys[columns])
+        if (ids[:, 0] >= len(self.words)).any() or ((ids >= len(self.words)) & (ids != _core.ABSENT)).any():
+            raise ValueError("the vectoriser's file is damaged: a feature has a word that it does not list")
         spellings = np.array(self.words, object)
         names: NDArray[np.object_] = spellings[ids[:, 0]]
         for later in ids.T[1:]:

@@ -33,7 +33,7 @@ from skipvec.text.tokenizer import (
 )
 from skipvec.vectors.word_vectors import WordVectors
 
-WIDEST_LAYER = 16_384
+WIDEST_LAYER = 4096
 
 
 @dataclasses.dataclass(frozen=True)

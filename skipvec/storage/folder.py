@@ -142,5 +142,7 @@ def _read_part(path: Path) -> Any:
         if path.suffix == ".npy":
             return np.asarray(np.lib.format.open_memmap(path, mode="r"))
         return json.loads(path.read_bytes())
-    except (ValueError, EOFError, FileNotFoundError, RecursionError) as error:
+    except Exception as error:  # NumPy parses a header as Python, which can fail in many ways
+        if isinstance(error, OSError) and not isinstance(error, FileNotFoundError):
+            raise
         raise ValueError(f"{path} is missing or damaged ({error}); copy or save the model again") from error

@@ -11,6 +11,7 @@ from skipvec.runtime.progress import Progress
 from skipvec.text.blocks import Block, BlockReader
 
 _SMALL_TEXT_BYTES = 1 << 16
+_FIRST_HELPERS = 4
 # The number of a block's stream and its number within it. Sorting by this restores the corpus's order.
 Place: TypeAlias = tuple[int, int]
 Handler: TypeAlias = Callable[[Place, Block], None]
@@ -33,9 +34,10 @@ def scan_blocks(
         helpers: list[threading.Thread] = []
 
         def own_blocks() -> Iterator[tuple[Place, Block]]:
-            """Starts the helpers once the text has proved long enough to need them."""
+            """Starts more helpers as the text proves long enough to need them."""
             for number, (place, block) in enumerate(scan.read()):
-                while len(helpers) < threads - 1 and (number > 0 or len(block.text) > _SMALL_TEXT_BYTES):
+                is_long = number > 0 or len(block.text) > _SMALL_TEXT_BYTES
+                while is_long and len(helpers) < min(threads - 1, _FIRST_HELPERS * (number + 1) ** 2):
                     helper = threading.Thread(target=scan.work, args=[relay.receive() if relay else scan.read()])
                     helper.start()
                     helpers.append(helper)

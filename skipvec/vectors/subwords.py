@@ -22,6 +22,13 @@ class Subwords:
     used: NDArray[np.uint32] | None
     matrix: NDArray[np.float32]
 
+    def check(self) -> None:
+        """For values that were read from a file."""
+        rows = self.buckets if self.used is None else len(self.used)
+        is_in_range = 0 < self.buckets < 1 << 32 and (self.used is None or self.used.max(initial=0) < self.buckets)
+        if not is_in_range or self.matrix.ndim != 2 or len(self.matrix) != rows:
+            raise TypeError("the subword rows do not fit their buckets")
+
     def hashes_like(self, other: "Subwords") -> bool:
         return (self.min_n, self.max_n, self.buckets) == (other.min_n, other.max_n, other.buckets)
 

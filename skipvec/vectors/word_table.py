@@ -214,6 +214,8 @@ class WordTable:
     def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
         tokenizer = restore_tokenizer(stored["tokenizer"], tokenizer)
         subwords = stored["subwords"] and Subwords(**stored["subwords"])
+        if subwords:
+            subwords.check()
         return cls._of(stored["words"], stored["matrix"], stored["counts"], tokenizer, subwords)
 
     @classmethod
