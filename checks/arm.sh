@@ -25,6 +25,7 @@ fi
 
 build_copy "$folder" -DCMAKE_BUILD_TYPE=Release -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CXX_FLAGS="-idirafter $system/usr/include" \
-  -DCMAKE_CROSSCOMPILING_EMULATOR=/usr/bin/env -DPython_EXECUTABLE="$folder/python"
+  -DCMAKE_CROSSCOMPILING_EMULATOR=/usr/bin/env -DPython_EXECUTABLE="$folder/python" \
+  -DPython_INCLUDE_DIR="$(echo "$system"/usr/include/python3.*)"
 cd "$folder"
 ./python -m pytest -q tests/text/test_tokenizer.py tests/grams/test_{coverage,counts}.py tests/embeddings/test_gradients.py

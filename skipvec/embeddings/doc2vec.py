@@ -1,7 +1,7 @@
 """Paragraph vectors: DM and DBOW."""
 
 import contextlib
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from skipvec.embeddings.windows import LAST_RATE_SHARE, WindowModel, WindowTrain
 from skipvec.runtime.arguments import one_of, store_arguments, whole_number
 from skipvec.runtime.progress import Progress
 from skipvec.runtime.spool import TempDir
+from skipvec.storage.folder import Stored
 from skipvec.text.blocks import Encoded
 from skipvec.text.corpus import Corpus, Source, as_documents
 from skipvec.text.encoded import encode_known_words
@@ -91,6 +92,12 @@ class Doc2Vec(TransformerMixin, WindowModel):  # type: ignore[misc]
         corpus = texts if isinstance(texts, Corpus) else Corpus(texts)
         documents = list(corpus) if corpus._reads_once() else corpus
         return self.fit(documents, **options).transform(documents)
+
+    @classmethod
+    def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
+        if stored["weights"]["output"].shape != stored["vectors"]["matrix"].shape:
+            raise TypeError("the output weights do not fit the vectors")
+        return super()._restore(stored, tokenizer)
 
     def _tokenizer_in_use(self) -> TokenizerFunction | None:
         return self._fitted.vectors.tokenizer

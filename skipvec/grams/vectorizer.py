@@ -123,7 +123,7 @@ class SkipgramVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def _restore(cls, stored: Stored, tokenizer: TokenizerFunction | None) -> Self:
-        orders = [(n, k) for n, k in stored["orders"]]
+        orders = [check_gram_shape(n, k) for n, k in stored["orders"]]
         tokenizer = resolve_tokenizer(restore_tokenizer(stored["tokenizer"], tokenizer))
         features = Features(orders, frozenset(stored["stop_words"]), tokenizer, tuple(stored["words"]), stored["keys"])
         vectorizer = cls(

@@ -62,7 +62,7 @@ class GRAN(NeuralEncoder):
         self,
         vectors: WordVectors,
         *,
-        start: str = "sif",
+        start: str = "whitened",
         loss: str = "margin",
         margin: float = 0.4,
         dropout: float = 0.0,

@@ -36,7 +36,8 @@ class Paragram(NeuralEncoder):
 
     Args:
         vectors: The `WordVectors` to start from.
-        start: "sif" begins with SIF's weights and without its common component; "mean" with the vectors as they are.
+        start: "mean" begins with the vectors as they are; "sif" with SIF's weights and without its common component;
+            "whitened" also with equal variance in all directions.
         loss: "softmax" over the other sentences of the batch, or "margin" against the nearest of them.
         margin: By which a partner's cosine is to exceed that rival's.
         dropout: The share of the word vectors' entries that training sets to 0.
@@ -58,7 +59,7 @@ class Paragram(NeuralEncoder):
         self,
         vectors: WordVectors,
         *,
-        start: str = "sif",
+        start: str = "whitened",
         loss: str = "softmax",
         margin: float = 0.4,
         dropout: float = 0.0,

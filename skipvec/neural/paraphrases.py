@@ -1,28 +1,23 @@
 """Learning from paraphrases, as GRAN and Paragram do: each sentence is to be nearer its partner than the others."""
 
-import dataclasses
-import itertools
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from skipvec.compose.average import AverageEncoder
 from skipvec.neural.layers import Network, dropout, encode_by_length
 from skipvec.neural.pair_data import read_pair_data
 from skipvec.neural.pairs import as_pairs
 from skipvec.neural.sentences import Indices
 from skipvec.neural.training import Learner
+from skipvec.neural.tuned_vectors import STARTS, starting_vectors, with_rows
 from skipvec.runtime.arguments import one_of, real_number
-from skipvec.text.corpus import as_documents
 from skipvec.text.encoded import Reading
 from skipvec.vectors.word_vectors import WordVectors
 
 _SOFTMAX_SCALE = 10.0
-_TYPICAL_VALUE = 0.25  # of a vector's entries at the start, so that one learning rate suits all vectors
 
 
 class Objective(NamedTuple):
@@ -40,7 +35,7 @@ class Objective(NamedTuple):
 
     def check(self) -> None:
         one_of("loss", self.loss, ("margin", "softmax"))
-        one_of("start", self.start, ("sif", "mean"))
+        one_of("start", self.start, STARTS)
         real_number("margin", self.margin, 0, 2)
         real_number("dropout", self.dropout, 0, 0.9)
         real_number("scramble", self.scramble, 0, 1)
@@ -79,7 +74,7 @@ class ParaphraseLearner(Learner):
         super().__init__()
         data, labels, validation = sources
         pairs = as_pairs(data, labels).paraphrases()
-        self._base = _starting_vectors(vectors, objective.start, pairs.first + pairs.second, reading)
+        self._base = starting_vectors(vectors, objective.start, pairs.first + pairs.second, reading)
         held_out = None if validation is None else as_pairs(validation).paraphrases()
         self._data = read_pair_data(pairs, held_out, self._base, reading)
         self.network, self._objective, self.details = network, objective, {}
@@ -101,7 +96,7 @@ class ParaphraseLearner(Learner):
         return paraphrase_loss(encoded, torch.from_numpy(which).to(self.device), self._objective)
 
     def word_vectors(self) -> WordVectors:
-        return _with_rows(self._base, self._data.text.words, self.table.detach().cpu().numpy())
+        return with_rows(self._base, self._data.text.words, self.table.detach().cpu().numpy())
 
 
 def _scrambled(ids: Tensor, lengths: Tensor, share: float, generator: np.random.Generator | None) -> Tensor:
@@ -112,36 +107,3 @@ def _scrambled(ids: Tensor, lengths: Tensor, share: float, generator: np.random.
     moves = (positions < lengths.cpu().numpy()) & (generator.random(len(lengths)) < share)
     order = np.where(moves, -generator.random(ids.shape), positions).argsort(axis=0)
     return ids.gather(0, torch.from_numpy(order).to(ids.device))
-
-
-def _starting_vectors(vectors: WordVectors, start: str, texts: list[Any], reading: Reading) -> WordVectors:
-    """Rescaled; for "sif" also weighted and without the common component, so that their plain mean is SIF's vector."""
-    weights, components = np.ones(len(vectors), np.float32), np.zeros((0, vectors.dim), np.float32)
-    if start == "sif":
-        sif = AverageEncoder(vectors, "sif", tokenizer=reading.tokenizer, n_jobs=reading.threads, progress=False)
-        weights, components = sif.fit(as_documents(texts)).weights_, sif.components_
-    sample = vectors.matrix[:10_000]
-    scale = np.float32(_TYPICAL_VALUE / (np.sqrt(np.mean(sample**2)) or 1))
-
-    def mapped(rows: NDArray[np.float32]) -> NDArray[np.float32]:
-        result = rows @ components.T @ -components
-        result += rows
-        result *= scale
-        return result
-
-    subwords = vectors._subwords and dataclasses.replace(vectors._subwords, matrix=mapped(vectors._subwords.matrix))
-    matrix = mapped(vectors.matrix) * weights[:, None]
-    own_rows = matrix if subwords is None else subwords.own_rows_for(vectors.words, matrix)
-    return WordVectors._of(vectors.words, own_rows, vectors.counts, reading.tokenizer, subwords)
-
-
-def _with_rows(base: WordVectors, words: list[str], rows: NDArray[np.float32]) -> WordVectors:
-    """`base` with those words' vectors replaced, or added if it had them only by subwords."""
-    added = [word for word in words if word not in base]
-    own_rows = np.vstack([base._own_rows, np.empty((len(added), base.dim), np.float32)])
-    places = dict(zip(added, itertools.count(len(base)))) | base._index
-    own_rows[[places[word] for word in words]] = (
-        rows if base._subwords is None else base._subwords.own_rows_for(words, rows)
-    )
-    counts = None if base.counts is None else np.r_[base.counts, np.ones(len(added), np.int64)]
-    return WordVectors._of([*base.words, *added], own_rows, counts, base.tokenizer, base._subwords)

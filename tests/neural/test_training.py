@@ -104,7 +104,7 @@ def test_the_margin_loss_follows_its_definition_and_copies_are_no_rivals():
 def test_paragram_starts_as_sif_and_keeps_subwords():
     vectors = skipvec.FastText(dim=8, min_count=1, epochs=1, min_n=2, n_jobs=1).fit(story(200)).vectors_
     pairs = [(text, text + " x77") for text in story(60)]
-    tuned = Paragram(vectors, learning_rate=0, epochs=1).fit(pairs).vectors_
+    tuned = Paragram(vectors, start="sif", learning_rate=0, epochs=1).fit(pairs).vectors_
     sif = skipvec.AverageEncoder(vectors, "sif").fit([text for side in zip(*pairs, strict=True) for text in side])
     ours, wanted = skipvec.AverageEncoder(tuned).transform(["x1 x77 x199"]), sif.transform(["x1 x77 x199"])
     assert ours / np.linalg.norm(ours) == pytest.approx(wanted / np.linalg.norm(wanted), abs=1e-3)
