@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 import numpy as np
+from click.core import ParameterSource
 
 import skipvec
 from skipvec.cli import options
@@ -20,6 +21,7 @@ from skipvec.text.labelled import check_spellings, label_of
 from skipvec.text.tokenizer import WHITESPACE
 
 _DEFAULT_FOLDS = 10
+_TRAINING_OPTIONS = ("n", "k", "min_df", "penalty", "beta")
 _RECORDS_AT_ONCE = 1 << 14
 
 
@@ -65,6 +67,9 @@ def classify(source: str, label: str, folds: int | None, read: options.Reader, *
     if is_model(source):
         if read_folder(source)[0] != KIND or folds is not None:
             raise click.UsageError(f"{source} must be a saved classifier, used with --test, --predict or --explain")
+        source_of = click.get_current_context().get_parameter_source
+        if given["tokenizer"] or any(source_of(name) != ParameterSource.DEFAULT for name in _TRAINING_OPTIONS):
+            raise click.UsageError(f"{source} is trained already; the options for features and training do not apply")
         pipeline = skipvec.load(source)
     else:
         texts, labels = _labelled(read([source], field=fields, id=label))

@@ -49,15 +49,15 @@ def evaluate(
     Each MODEL is a saved encoder or classifier, word vectors in any format, "binary" (a bag of words) or "nbsvm".
     --field names your task's texts: by default "text", or "sentence1" and "sentence2" for --similarity.
     """
-    inputs = [Path(given[name]).resolve() for name in ("classification", "similarity", "test", "dev") if given[name]]
+    named = named_paths(models)
+    files = [given[name] for name in ("classification", "similarity", "test", "dev", "frequencies")]
+    inputs = [Path(path).resolve() for path in (*files, *named.values()) if path]
     for output in outputs:
         check_report_destination(output)
         if Path(output).resolve() in inputs:
             raise click.UsageError(f"{output} is one of the inputs; write the report to another file")
     chosen: list[str | Task] = [*tasks, *_own_tasks(given)]
-    encoders = {}
-    for name, path in named_paths(models).items():
-        encoders.update(_encoders(name, path, given["weightings"] or ("sif",), given["frequencies"]))
+    encoders = _encoders(named, given["weightings"], given["frequencies"])
     report = skipvec.evaluate(encoders, chosen or None, analyses=given["analyses"], **common)
     for output in outputs:
         report.save(output)
@@ -71,16 +71,30 @@ def _own_tasks(given: dict[str, Any]) -> list[Task]:
         raise click.UsageError("--test, --dev, --field and --label go with either --classification or --similarity")
     if not kinds:
         return []
+    if read.document != "line" or (read.no_header and not (read.fields and given["target"])):
+        raise click.UsageError("a task is a table: leave out --document, and with --no-header give --field and --label")
     fields: dict[str, Any] = {"text": list(map(read.field, read.fields))} if read.fields else {}
     if given["target"]:
         fields["label" if given["classification"] else "score"] = read.field(given["target"])
     return [getattr(Task, kinds[0])(given[kinds[0]], given["test"], given["dev"], **fields, **read.decoding)]
 
 
-def _encoders(name: str, path: str, weightings: tuple[str, ...], frequencies: str | None) -> dict[str, Any]:
-    if path in _BASELINES and not Path(path).exists():
-        return {name: _BASELINES[path]()}
-    if holds_text_model(path):
-        return {name: skipvec.load(path)}
-    vectors = skipvec.WordVectors.load(path)
-    return {f"{name} {weighting}": averages_of(vectors, weighting, frequencies) for weighting in weightings}
+def _encoders(named: dict[str, str], weightings: tuple[str, ...], frequencies: str | None) -> dict[str, Any]:
+    found: list[tuple[str, Any]] = []
+    has_vectors = False
+    for name, path in named.items():
+        if path in _BASELINES and not Path(path).exists():
+            found.append((name, _BASELINES[path]()))
+        elif holds_text_model(path):
+            found.append((name, skipvec.load(path)))
+        else:
+            vectors, has_vectors = skipvec.WordVectors.load(path), True
+            found += [
+                (f"{name} {kind}", averages_of(vectors, kind, frequencies))
+                for kind in dict.fromkeys(weightings or ["sif"])
+            ]
+    if (weightings or frequencies) and not has_vectors:
+        raise click.UsageError("--weighting and --frequencies apply to word vectors, and no MODEL is such")
+    if len(dict(found)) < len(found):
+        raise click.UsageError("two encoders would have the same name; rename one with NAME=MODEL")
+    return dict(found)

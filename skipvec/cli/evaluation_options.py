@@ -35,7 +35,8 @@ def evaluation_options(command: options.Command) -> options.Command:
     @functools.wraps(command)
     def run(*, tasks: tuple[str, ...], **rest: Any) -> None:
         common = {name: rest.pop(name) for name in ("data_dir", "folds", "seed", "n_jobs")}
-        command(tasks=options.split_names(tasks), common=common, **rest)
+        names = options.split_names(tasks)
+        command(tasks=list(TASKS) if "all" in names else names, common=common, **rest)
 
     return options.with_options(_OPTIONS, run)
 

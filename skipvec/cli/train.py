@@ -56,7 +56,7 @@ _MODELS: dict[str, tuple[str, dict[str, str]]] = {
 @click.option("--loss", type=click.Choice(["margin", "softmax"]), help="Paragram, GRAN.")
 @click.option("--device", help="Neural: where to compute, such as cuda.")
 @click.option("--validation", multiple=True, help="Neural: data to stop early by.  [default: 5% of CORPUS]")
-@click.option("--exclude", multiple=True, help="Neural: leave out the pairs that hold a line of this file.")
+@click.option("--exclude", multiple=True, help="Neural: leave out the pairs that hold a text of this file.")
 @click.option("--exclude-task", multiple=True, help="The same for these tasks' dev and test texts.")
 @options.data_dir_option
 @click.option("--seed", "random_state", type=int, help="With --jobs 1, repeats a run exactly.")
@@ -89,6 +89,8 @@ def train(
     unfit = given.keys() - model.get_params().keys() - {"vectors"}
     for setting in unfit | {option for option, value in about_data.items() if value and not is_neural}:
         raise click.UsageError(f"--{setting.replace('_', '-')} does not apply to {kind}")
+    if is_neural and {"dim", "vectors"} <= given.keys():
+        raise click.UsageError("with --vectors the dimension is theirs; leave out --dim")
     if is_neural:
         from skipvec.cli.train_data import training_data
 

@@ -11,6 +11,10 @@ import click
 from skipvec.cli import options
 from skipvec.evaluation.data.catalog import load_task
 from skipvec.neural.pairs import Pairs
+from skipvec.text.corpus import Corpus
+from skipvec.text.documents import Document
+from skipvec.text.files import find_files
+from skipvec.text.formats import TABLE_SUFFIXES
 
 _PARAPHRASE_MODELS = ("GRAN", "Paragram")
 
@@ -24,13 +28,22 @@ def training_data(kind: str, paths: Sequence[str], read: options.Reader, chosen:
         return read(paths), read(chosen["validation"]) if chosen["validation"] else None
     pairs, validation = (_read_pairs(kind, some, read) for some in (paths, chosen["validation"]))
     if excluding:
-        unwanted = [text for path in chosen["exclude"] for text in read([path], field=[])]
+        unwanted = [text for path in chosen["exclude"] for text in _texts_in(path, read)]
         for name in options.split_names(chosen["exclude_task"]):
             unwanted += load_task(name, chosen["data_dir"]).held_out_texts()
         kept = pairs.without(unwanted)
         click.echo(f"Left out {len(pairs) - len(kept):,} of {len(pairs):,} pairs that hold an excluded text", err=True)
         pairs = kept
     return pairs, validation if chosen["validation"] else None
+
+
+def _texts_in(path: str, read: options.Reader) -> list[Document]:
+    """The lines of a text file, or both sides of a table of pairs."""
+    decoding: dict[str, Any] = {"encoding": read.encoding, "errors": read.errors}
+    if find_files(path)[0].suffix not in TABLE_SUFFIXES:
+        return list(Corpus(path, **decoding))
+    pairs = Pairs.read(path, **decoding)
+    return pairs.first + pairs.second
 
 
 def _read_pairs(kind: str, arguments: Sequence[str], read: options.Reader) -> Pairs:

@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from skipvec.text.tokenizer import TokenizerFunction, resolve_tokenizer
+
 Callback: TypeAlias = Callable[[Any], object] | None
 Checkpoint: TypeAlias = str | os.PathLike[str] | None
 
@@ -24,8 +26,12 @@ def saved_settings(model: Any) -> dict[str, Any]:
     return settings | ({"random_state": None} if isinstance(model.random_state, np.random.RandomState) else {})
 
 
-def check_unchanged(model: Any, settings: dict[str, Any], but: Collection[str]) -> None:
+def check_unchanged(
+    model: Any, settings: dict[str, Any], tokenizer: TokenizerFunction | None, but: Collection[str]
+) -> None:
     """Raise if the model would go on training with other settings than it began with."""
+    if model.tokenizer is not None and resolve_tokenizer(model.tokenizer) != tokenizer:
+        raise ValueError(f"tokenizer was {tokenizer!r} when training began; set it back")
     for name, value in settings.items():
         if name not in (*but, "random_state") and getattr(model, name) != value:
             raise ValueError(f"{name} was {value!r} when training began; set it back, or call fit to start again")

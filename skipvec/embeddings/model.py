@@ -22,7 +22,7 @@ from skipvec.storage.folder import Stored, check_destination, write_folder
 from skipvec.text.blocks import Encoded
 from skipvec.text.corpus import Corpus, Source, as_corpus
 from skipvec.text.encoded import Reading, encode_corpus
-from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction, resolve_tokenizer
+from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction
 from skipvec.vectors.word_vectors import WordVectors
 
 LARGEST_DIM = 10_000
@@ -205,9 +205,7 @@ class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]
         if checkpoint is not None:
             check_destination(checkpoint)
         if unchanged_but is not None:
-            if self.tokenizer is not None and resolve_tokenizer(self.tokenizer) != self._fitted.vectors.tokenizer:
-                raise ValueError(f"tokenizer was {self._fitted.vectors.tokenizer!r} when training began; set it back")
-            check_unchanged(self, self._fitted.settings, unchanged_but)
+            check_unchanged(self, self._fitted.settings, self._fitted.vectors.tokenizer, unchanged_but)
 
     def _reading(self, previous: Fitted | None) -> Reading:
         tokenizer = self.tokenizer if previous is None else previous.vectors.tokenizer

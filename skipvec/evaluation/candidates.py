@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
-from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from skipvec.compose.nbsvm import NBSVM
@@ -31,7 +31,7 @@ class Candidate:
         if isinstance(model, NBSVM):
             model = make_pipeline(SkipgramVectorizer(ngram_range=(1, 2), binary=True), model)
         self.name, self._original = name, model
-        self.is_classifier = _can(model, "fit", "predict") and not (_can(model, "transform") or _can(model, "encode"))
+        self.is_classifier = _is_classifier(model)
         self.needs_fit = self.is_classifier or (_can(model, "fit", "transform") and not _is_fitted(model))
         self._last_used = model if self.needs_fit else _quiet_copy(model)
         if not self.needs_fit:
@@ -63,12 +63,13 @@ class Candidate:
         if self.needs_fit:
             self._last_used = model = _quiet_copy(self._original, fresh=True)
             labels = () if task.is_paired else (task.targets[split.train],)
-            if _can(model, "fit_transform"):
+            encode = _encoding_method(self.name, model)
+            if _can(model, "fit_transform") and not _can(model, "encode"):
                 fitted = model.fit_transform(train, *labels)
             else:
                 model.fit(train, *labels)
-                fitted = model.transform(train)
-            others = _as_matrix(model.transform(dev + test), len(dev + test))
+                fitted = encode(train)
+            others = _as_matrix(encode(dev + test), len(dev + test))
             matrices = [_as_matrix(fitted, len(train)), others[: len(dev)], others[len(dev) :]]
         else:
             self._memory.learn(train + dev + test)
@@ -117,6 +118,14 @@ def _can(model: Any, *methods: str) -> bool:
     return all(callable(getattr(model, method, None)) for method in methods)
 
 
+def _is_classifier(model: Any) -> bool:
+    """Some, such as VotingClassifier, have a `transform` too; and so do some encoders that have a `predict`."""
+    if _can(model, "fit", "predict") and not (_can(model, "transform") or _can(model, "encode")):
+        return True
+    last = model.steps[-1][1] if isinstance(model, Pipeline) else model
+    return hasattr(last, "__sklearn_tags__") and bool(is_classifier(last))
+
+
 def _parts_of(model: Any) -> str | None:
     """The attribute that lists the named parts of a composite estimator."""
     return "steps" if isinstance(model, Pipeline) else "transformer_list" if isinstance(model, FeatureUnion) else None
@@ -127,7 +136,8 @@ def _is_fitted(model: Any) -> bool:
     if parts := _parts_of(model):
         return all(_is_fitted(part) for _, part in getattr(model, parts) if _can(part, "fit"))
     if not hasattr(model, "__sklearn_tags__"):
-        return any(name.endswith("_") and not name.startswith("__") for name in getattr(model, "__dict__", ()))
+        state = getattr(model, "__dict__", {})
+        return any(name.endswith("_") and not name.startswith("__") and state[name] is not None for name in state)
     try:
         check_is_fitted(model)
     except NotFittedError:
@@ -144,17 +154,12 @@ def _quiet_copy(model: Any, *, fresh: bool = False, is_part: bool = False) -> An
         return copied
     if not _can(model, "fit"):
         return model
-    if fresh and is_part and _can(model, "transform") and _is_fitted(model):
-        return FrozenEstimator(_quiet_copy(model)) if _has_state(model) else _quiet_copy(model, fresh=True)
+    if fresh and is_part and _can(model, "transform") and _is_fitted(model) and not _is_classifier(model):
+        return FunctionTransformer(_quiet_copy(model).transform)
     copied = clone(model, safe=False) if fresh else copy.copy(model) if _can(model, "get_params") else model
     if type(copied).__module__.startswith("skipvec.") and hasattr(copied, "progress"):
         copied.progress = False
     return copied
-
-
-def _has_state(model: Any) -> bool:
-    """Whether a transformer that needs no fitting has learnt something that a clone would lose."""
-    return hasattr(model, "__sklearn_tags__") and not _is_fitted(clone(model))
 
 
 def _encoding_method(name: str, model: Any) -> Callable[[list[str]], Any]:

@@ -48,7 +48,7 @@ def predict(protocol: str, task: Task, split: Split, vectors: Vectors) -> Predic
     if protocol == "threshold":
         return _by_threshold(task.targets[split.train], vectors)
     train, dev, test = (pair_features(*part) if len(part) == 2 else part and part[0] for part in vectors)
-    model = _Regression(task.targets[split.train]) if task.is_scored else _Classifier(task.targets[split.train])
+    model = (_Regression if task.is_scored else _Classifier)(task.targets[split.train])
     design = Design(train)
     everything = np.ones(len(split.train), bool)
     # What to train on, and the features and targets to judge the penalties by.
@@ -64,7 +64,11 @@ def predict(protocol: str, task: Task, split: Split, vectors: Vectors) -> Predic
     ]
     best = PENALTIES[np.argmax(np.mean(merits, axis=0))]
     final = _fit(design, _LOSSES[protocol], model.targets, [everything], (best,))[0, 0]
-    return Prediction(model.decide(design.prepare(test) @ final.T), best)
+    values = model.decide(design.prepare(test) @ final.T)
+    if task.is_scored and not task.sizes[2]:
+        # Each fold's own mean is lowest where its test scores are highest, which would bias the pooled correlation.
+        values = (values - task.targets[split.train].mean()).round(6) + task.targets.mean()
+    return Prediction(values, best)
 
 
 def cosines(first: Any, second: Any) -> NDArray[np.float64]:

@@ -72,7 +72,7 @@ def load_tasks(tasks: Tasks, data_dir: DataDir) -> tuple[list[Task], list[Failur
     wanted = list(TASKS) if tasks is None else [tasks] if isinstance(tasks, str | Task) else list(tasks)
     for task in wanted:
         if not isinstance(task, Task):
-            one_of("a task that is not a skipvec.Task", task, TASKS)
+            one_of("the name of a task", task, TASKS)
     for name, count in Counter(task.name if isinstance(task, Task) else task for task in wanted).items():
         if count > 1:
             raise ValueError(f"two tasks are called {name!r}; give one another name=")

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+import warnings
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -82,7 +83,7 @@ class Task:
             name: By default that of the file.
             reading: `encoding`, `errors`, `format` and `quoted`, as for `Corpus`.
         """
-        parts = [_read_rows(source, text, label, label_of, reading) for source in (train, dev, test)]
+        parts = _read_parts((train, dev, test), text, label, label_of, reading)
         return cls._of(name or _name_of(train), *parts, positive=None if positive is None else str(positive))
 
     @classmethod
@@ -100,7 +101,7 @@ class Task:
         """A task from pairs of texts with a `score` for how alike they are. The rest is as for `classification`."""
         if isinstance(text, str | int) or len(text) != 2:
             raise ValueError(f"text must name the two fields of a pair, not {text!r}")
-        parts = [_read_rows(source, text, score, score_of, reading) for source in (train, dev, test)]
+        parts = _read_parts((train, dev, test), text, score, score_of, reading)
         return cls._of(name or _name_of(train), *parts)
 
     @classmethod
@@ -122,6 +123,9 @@ class Task:
             raise ValueError(f"{self.name} has the label {min(unknown)!r}, but not among its training records")
         if self.positive is not None and (len(labels) > 2 or self.positive not in labels):
             raise ValueError(f"positive must be one of two labels, but those of {self.name} are {labels[:20]}")
+        if min(counts) == 1 and max(counts) > _FEWEST_ROWS:
+            lone = labels[counts.index(1)]
+            warnings.warn(f"{self.name} has only one training record with the label {lone!r}; a slip?", stacklevel=4)
         usual = [label for label in labels if label.lower() in _POSITIVE_LABELS] or [labels[np.argmin(counts)]]
         return self if len(labels) > 2 else dataclasses.replace(self, positive=self.positive or usual[0])
 
@@ -185,6 +189,17 @@ class Task:
         return np.arange(size) if self.repeats_count else copy_groups(*(column[:size] for column in self.texts))
 
 
+def _read_parts(sources: tuple[Source | None, ...], *how: Any) -> list[list[Row]]:
+    """The training, dev and test rows."""
+    train, dev, test = (_read_rows(source, *how) for source in sources)
+    if test and test in (train, dev):
+        raise ValueError("the test records are the training or dev records; leave out test= to cross-validate")
+    seen = {row[:-1] for row in train}
+    if 2 * (copies := sum(row[:-1] in seen for row in test)) > len(test):
+        warnings.warn(f"{copies:,} of the {len(test):,} test records are also training records", stacklevel=3)
+    return [train, dev, test]
+
+
 def _read_rows(
     source: Source | None,
     text: Field | Sequence[Field],
@@ -200,8 +215,11 @@ def _read_rows(
     if str(target).casefold() in (str(field).casefold() for field in fields):
         raise ValueError(f"{target!r} is what is to be predicted, so it cannot be a text as well")
     corpus = Corpus(source, field=[*fields, target], **reading)
+    header = [str(field).casefold() for field in corpus.fields]  # which recurs where files were joined
     rows = [
-        (*(text_of(cell, where) for cell in cells[:-1]), target_of(cells[-1], where)) for where, cells in corpus._rows()
+        (*(text_of(cell, where) for cell in cells[:-1]), target_of(cells[-1], where))
+        for where, cells in corpus._rows()
+        if [str(cell).strip().casefold() for cell in cells] != header
     ]
     if not rows:
         raise ValueError(f"{corpus._name()} has no records")

@@ -100,7 +100,7 @@ class NeuralEncoder(TransformerMixin, BaseEstimator, abc.ABC):  # type: ignore[m
         if fitted.run is None:
             raise ValueError("a published model comes without the state of its training, so it cannot be resumed")
         self._check_settings(checkpoint)
-        check_unchanged(self, fitted.settings, but=("epochs", "patience"))
+        check_unchanged(self, fitted.settings, fitted.tokenizer, but=("epochs", "patience"))
         return self._train(data, y, validation, fitted.tokenizer, fitted.run, callback, checkpoint)
 
     def transform(self, texts: Source) -> NDArray[np.float32]:
@@ -123,7 +123,14 @@ class NeuralEncoder(TransformerMixin, BaseEstimator, abc.ABC):  # type: ignore[m
 
     def fit_transform(self, data: Any, y: Any = None, **options: Any) -> NDArray[np.float32]:
         """Not offered: these encoders train on other data than they encode."""
-        raise TypeError(f"fit the {self._kind} on its own training data first, and then call transform")
+        raise TypeError(
+            f"fit the {self._kind} on its own training data, and then call transform; in a pipeline, wrap the fitted "
+            "encoder in sklearn.frozen.FrozenEstimator"
+        )
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """A name for each dimension."""
+        return np.array([f"{self._kind.lower()}{column}" for column in range(self.transform([]).shape[1])], object)
 
     @property
     def vectors_(self) -> WordVectors:
@@ -225,7 +232,8 @@ class NeuralEncoder(TransformerMixin, BaseEstimator, abc.ABC):  # type: ignore[m
     @contextlib.contextmanager
     def _running(self) -> Iterator[torch.device]:
         try:
-            device = torch.empty(0, device=self.device).device
+            device = (probe := torch.ones(1, device=self.device)).device
+            probe.cpu()
         except (RuntimeError, AssertionError, TypeError, ImportError) as error:
             reason = str(error).partition("\n")[0][:200]
             raise ValueError(f"device={self.device!r} cannot be used here ({reason}); try 'cpu'") from None
@@ -262,7 +270,8 @@ class NeuralEncoder(TransformerMixin, BaseEstimator, abc.ABC):  # type: ignore[m
             with torch.random.fork_rng(devices=[]):
                 torch.default_generator.manual_seed(start.seed % (1 << 63))
                 learner = self._learner(data, y, validation, self._reading(tokenizer)).to(device)
-            with contextlib.closing(train(learner, schedule, start)) as runs:
+            inputs = np.empty(0) if self.vectors is None else self.vectors._own_rows[::101]
+            with contextlib.closing(train(learner, schedule, start, inputs)) as runs:
                 for run in runs:
                     if callback is None and checkpoint is None and not run.is_over(schedule):
                         continue

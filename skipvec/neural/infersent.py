@@ -1,6 +1,7 @@
 """InferSent (Conneau et al. 2017): a BiLSTM with max-pooling, trained on natural language inference."""
 
 import os
+import re
 from typing import Any, Self
 
 import numpy as np
@@ -63,7 +64,7 @@ class _InferenceLearner(Learner):
         self._data = read_pair_data(pairs, validation, encoder.vectors, reading)
         self.sentences, self.lengths = self._data.text.sentences, self._data.lengths
         self.given_for_validation = self._data.given_for_validation
-        classes, self._targets = np.unique(self._data.labels, return_inverse=True)
+        classes, self.targets = np.unique(self._data.labels, return_inverse=True)
         if len(classes) < 2 or not set(classes) <= set(pairs.labels):
             raise ValueError(f"the training pairs need at least two labels, and all of these: {classes[:20].tolist()}")
         self.details = {"classes": classes.tolist()}
@@ -72,11 +73,11 @@ class _InferenceLearner(Learner):
         self.register_buffer("table", torch.from_numpy(self._data.text.table), persistent=False)
 
     def loss(self, examples: Indices, generator: np.random.Generator | None) -> Tensor:
-        targets = torch.from_numpy(self._targets[examples]).to(self.device)
+        targets = torch.from_numpy(self.targets[examples]).to(self.device)
         return functional.cross_entropy(self._scores(examples, generator), targets)
 
     def error(self, examples: Indices) -> float:
-        return float(np.mean(self._scores(examples, None).argmax(dim=1).cpu().numpy() != self._targets[examples]))
+        return float(np.mean(self._scores(examples, None).argmax(dim=1).cpu().numpy() != self.targets[examples]))
 
     def word_vectors(self) -> WordVectors:
         vectors: WordVectors = self._vectors
@@ -147,15 +148,16 @@ class InferSent(NeuralEncoder):
         return encoder._adopt_published(inputs, weights, Treebank(moses=version == 2), markers)
 
     @property
-    def classes_(self) -> NDArray[np.str_]:
-        """The labels that `predict` gives."""
+    def classes_(self) -> NDArray[Any]:
+        """The labels that `predict` gives: ints if all are whole numbers, and else str."""
         if "classes" not in self._fitted.details:
             raise AttributeError("a published InferSent comes without its classifier")
-        return np.array(self._fitted.details["classes"])
+        names = self._fitted.details["classes"]
+        return np.array(names, int if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names) else str)
 
-    def predict(self, pairs: Any) -> NDArray[np.str_]:
+    def predict(self, pairs: Any) -> NDArray[Any]:
         """The label of each pair, by the classifier that the encoder was trained with."""
-        classes, pairs = self.classes_, as_pairs(pairs)
+        classes, pairs = self.classes_, as_pairs(pairs, width=2)
         found = [np.empty(0, np.intp)]
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             some = slice(start, start + _PAIRS_AT_ONCE)
@@ -168,9 +170,9 @@ class InferSent(NeuralEncoder):
     def score(self, pairs: Any, y: Any = None) -> float:
         """The share of labelled pairs that `predict` gets right."""
         pairs = as_pairs(pairs, y)
-        if pairs.labels is None:
-            raise ValueError("score needs a label for each pair")
-        return float(np.mean(self.predict(pairs) == pairs.labels))
+        if pairs.labels is None or not set(pairs.labels) <= set(self.classes_.astype(str)):
+            raise ValueError(f"score needs one of the labels {self.classes_.tolist()} for each pair")
+        return float(np.mean(self.predict(pairs).astype(str) == pairs.labels))
 
     def _check_own_settings(self) -> None:
         super()._check_own_settings()

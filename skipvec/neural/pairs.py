@@ -11,8 +11,16 @@ from skipvec.text.documents import Document, clean_document, column_names, is_nu
 from skipvec.text.labelled import check_spellings, comparable, label_of
 from skipvec.text.tables import Field, MissingFieldError
 
-_TEXT_FIELDS = [("sentence1", "sentence2"), ("premise", "hypothesis"), ("question1", "question2"), ("text1", "text2")]
-_LABEL_FIELDS = ["gold_label", "label", "is_duplicate"]
+_TEXT_FIELDS = [
+    ("sentence1", "sentence2"),
+    ("sentence_a", "sentence_b"),
+    ("premise", "hypothesis"),
+    ("question1", "question2"),
+    ("text1", "text2"),
+    ("source", "target"),
+]
+# Scores are among them, so that rated pairs are refused and not all taken for paraphrases.
+_LABEL_FIELDS = ["gold_label", "label", "labels", "is_duplicate", "entailment_judgment", "class", "score", "similarity"]
 _NO_LABEL = {"-"}  # SNLI's mark for a pair on which the annotators did not agree
 
 
@@ -28,6 +36,8 @@ class Pairs:
         sizes = [len(column) for column in (self.first, self.second, self.labels) if column is not None]
         if len(set(sizes)) > 1:
             raise ValueError(f"pairs need as many first texts as second ones and labels, not {sizes}")
+        if self.labels is not None:
+            object.__setattr__(self, "labels", [label_of(label, "the pairs") for label in self.labels])
 
     @classmethod
     def read(cls, *sources: Source, fields: Sequence[Field] | None = None, **reading: Any) -> Self:
@@ -71,7 +81,9 @@ class Pairs:
                 first.append(_document(row[0], number))
                 second.append(_document(row[1], number))
         check_spellings(labels, "the pairs")
-        return cls(first, second, labels or None)
+        pairs = cls(first, second, labels or None)
+        is_numbered_snli = set(labels) == {"-1", "0", "1", "2"}
+        return pairs._where([label != "-1" for label in labels]) if is_numbered_snli else pairs
 
     def __len__(self) -> int:
         return len(self.first)
@@ -85,9 +97,13 @@ class Pairs:
         labels = [*(self.labels or ()), *(other.labels or ())]
         return type(self)([*self.first, *other.first], [*self.second, *other.second], labels or None)
 
-    def without(self, texts: Source) -> Self:
-        """The pairs that hold none of these texts, whatever their case, spacing and punctuation."""
-        unwanted = set(map(comparable, as_corpus(texts)))
+    def without(self, texts: Source | Self) -> Self:
+        """The pairs that hold none of these texts or pairs' texts, whatever their case, spacing and punctuation."""
+        documents = texts.first + texts.second if isinstance(texts, Pairs) else as_corpus(texts)
+        unwanted = set()
+        for document in documents:  # which may be a pair, as a tuple or with a tab
+            parts = document.split("\t") if isinstance(document, str) else document if len(document) <= 3 else ()
+            unwanted.update(map(comparable, [document, *parts]))
         return self._where(
             [unwanted.isdisjoint(map(comparable, pair)) for pair in zip(self.first, self.second, strict=True)]
         )
@@ -109,14 +125,15 @@ class Pairs:
         return type(self)(first, second, labels or None)
 
 
-def as_pairs(source: Any, labels: Iterable[Any] | None = None) -> Pairs:
-    """From `Pairs`, a table, or an iterable of (text, text) or (text, text, label)."""
+def as_pairs(source: Any, labels: Iterable[Any] | None = None, *, width: int = 3) -> Pairs:
+    """From `Pairs`, a table, or an iterable of (text, text) or (text, text, label), cut to `width` items."""
     if isinstance(source, Pairs):
         pairs = source
     elif isinstance(source, str | os.PathLike) or column_names(source) is not None:
         pairs = Pairs.read(source)
     else:
         rows = list(source)
+        rows = [row[:width] if isinstance(row, tuple | list) and len(row) == 3 else row for row in rows]
         is_table = rows and isinstance(rows[0], Mapping | os.PathLike)
         pairs = Pairs.read(rows) if is_table else Pairs._of_rows((f"pair {at}", row) for at, row in enumerate(rows))
     if labels is None:
@@ -143,6 +160,8 @@ def _find_fields(source: Source, reading: dict[str, Any]) -> Sequence[Field]:
 
     for texts in (texts for texts in _TEXT_FIELDS if has(*texts)):
         return [*texts, *itertools.islice((label for label in _LABEL_FIELDS if has(*texts, label)), 1)]
+    if len(names := column_names(source) or []) == 2:
+        return names
     if has(0, 1) and not has(2):
         return [0, 1]
     raise ValueError(

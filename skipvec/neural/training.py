@@ -34,6 +34,7 @@ class Learner(torch.nn.Module, abc.ABC):
     network: Network
     sentences: Sentences
     lengths: Indices  # of each example
+    targets: Indices = np.empty(0, np.int64)  # the examples' classes, if they have any
     given_for_validation: int = 0
     details: dict[str, Any]  # JSON values that the fitted model keeps
 
@@ -110,13 +111,18 @@ def _plain(name: str) -> str:
     return name.replace("_l0", "").translate(str.maketrans(".0123456789", "_abcdefghij"))
 
 
-def train(learner: Learner, schedule: Schedule, run: Run) -> Generator[Run, None, None]:
-    """The run after each epoch that is left. At each yield the learner holds the best weights so far."""
-    fingerprint = zlib.crc32(learner.lengths.tobytes(), zlib.crc32(learner.sentences.ids.data))
+def train(learner: Learner, schedule: Schedule, run: Run, inputs: NDArray[Any]) -> Generator[Run, None, None]:
+    """The run after each epoch that is left. At each yield the learner holds the best weights so far.
+
+    `inputs` are some of the given vectors, by which a resumed run knows them again.
+    """
+    fingerprint = 0
+    for array in (learner.sentences.ids, learner.lengths, learner.targets, inputs):
+        fingerprint = zlib.crc32(np.ascontiguousarray(array).ravel().data, fingerprint)
     parameters = dict(zip(arrays_of(learner), learner.state_dict(keep_vars=True).values(), strict=True))
     optimizer = torch.optim.Adam(parameters.values(), fused=True)
     if run.losses and run.fingerprint != fingerprint:
-        raise ValueError("these are not the data that the model was training on; resume needs the same data")
+        raise ValueError("resume needs the same data and vectors that the model was training on")
     for name, parameter in parameters.items():
         if f"{name}_step" in run.moments:
             optimizer.state[parameter] = {
@@ -146,6 +152,8 @@ def train(learner: Learner, schedule: Schedule, run: Run) -> Generator[Run, None
                 for kind, value in optimizer.state[parameter].items()
             }
             latest = arrays_of(learner)
+            if not all(np.isfinite(values).all() for values in (errors, *latest.values())):
+                raise divergence(schedule.learning_rate)
             run = Run(run.seed, fingerprint, [*run.losses, total / len(examples)], errors, latest, run.best, moments)
             run = run if run.epochs_since_best else dataclasses.replace(run, best=latest)
             load_arrays(learner, run.best)

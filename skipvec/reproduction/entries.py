@@ -102,6 +102,7 @@ def blocks_of(models: Models, vectors: Paths, encoders: Paths) -> list[list[Entr
     for name, path in vectors.items():
         load = functools.partial(WordVectors.load, path)
         blocks.append(list(_averages(name, "", load, models, _source(path))))
+        load(limit=1)  # a file of the wrong kind is to fail before the training
     for name, path in encoders.items():
         source = _source(path)
         if not holds_text_model(path):

@@ -108,7 +108,12 @@ def _outcomes(
     keys = {task.name: [entry.name, entry.source, settings.folds, task._fingerprint] for task in tasks}
     found: dict[str, Result | Failure | None] = {name: workspace.result(key, name) for name, key in keys.items()}
     if left := [task for task in tasks if found[task.name] is None]:
-        candidate = Candidate(entry.name, entry.make())
+        try:
+            candidate = Candidate(entry.name, entry.make())
+        except (OSError, ValueError, ImportError) as error:
+            if entry.source is None:  # without the corpus's models there is no reproduction
+                raise
+            return (found[task.name] or Failure(entry.name, task.name, error) for task in tasks)
         with Progress(f"Evaluating {entry.name}", len(left), "tasks", enabled=progress) as bar:
             for outcome in run_tasks(candidate, left, settings, _ANALYSED_TASKS if entry.analysed else ()):
                 found[outcome.task] = outcome

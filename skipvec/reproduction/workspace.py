@@ -25,10 +25,11 @@ class Workspace:
         names = {name for name in os.listdir(self.path) if name[0] != "."} if self.path.exists() else set()
         if names and _SETTINGS not in names:
             raise FileExistsError(f"{self.path} holds other files than a reproduction's; choose another folder")
-        if self.sentences.exists():
+        if names - {_SETTINGS}:
             earlier = json.loads((self.path / _SETTINGS).read_bytes())
             for name in (name for name in settings if earlier.get(name) != settings[name]):
-                values = "" if name == "corpus" else f" ({earlier.get(name)}, not {settings[name]})"
+                values = f" ({earlier.get(name)}, not {settings[name]})"
+                values = ", or its files have been moved or modified since" if name == "corpus" else values
                 raise ValueError(f"{self.path} was begun with another {name}{values}; choose another folder")
             return
         self.path.mkdir(parents=True, exist_ok=True)

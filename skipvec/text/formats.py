@@ -5,7 +5,7 @@ import re
 from skipvec.text.files import File
 
 FORMATS = ("text", "jsonl", "csv", "tsv")
-_TABLE_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv"}
+TABLE_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv"}
 _MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".sgm", ".sgml", ".rtf")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|mediawiki|doc[ >])", re.IGNORECASE)
@@ -23,7 +23,7 @@ def choose_format(file: File, head: str, stated: str | None, *, has_fields: bool
             f"{file}, line 1: NUL bytes, as in UTF-16 or a binary file. Name the codec with Corpus(..., encoding=) or "
             "--encoding; errors= cannot mend this"
         )
-    table = stated or ("jsonl" if _JSON.match(head) else _TABLE_SUFFIXES.get(file.suffix))
+    table = stated or ("jsonl" if _JSON.match(head) else TABLE_SUFFIXES.get(file.suffix))
     if has_fields:
         return table or "csv"
     as_prose = "To read it as prose all the same, pass format='text' (--format text)"

@@ -1,6 +1,7 @@
 """The cells of tables that hold texts beside labels or scores."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,7 +19,8 @@ def label_of(value: Any, where: str) -> str:
     """Labels are text, whatever the format of the file."""
     if is_null(value) or isinstance(value, list | dict) or not str(value).strip():
         raise ValueError(f"{where}: expected one label, but found {value!r}")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    label = str(value).strip()
+    return label.removesuffix(".0") if re.fullmatch(r"-?\d+\.0", label) else label  # as data frames write 1
 
 
 def check_spellings(labels: Iterable[str], where: str) -> None:

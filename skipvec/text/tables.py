@@ -33,14 +33,18 @@ def read_table(
 
 
 def find_field(names: Sequence[Any], field: Field) -> int | None:
-    """Where `field` is in `names`: the exact name if it is there, else one that differs in case or padding."""
+    """Where `field` is in `names`: the exact name, or else one that differs in case, spaces or underscores."""
     if field in names:
         found = [at for at, name in enumerate(names) if name == field]
     else:
-        found = [at for at, name in enumerate(names) if str(name).strip().casefold() == str(field).strip().casefold()]
+        found = [at for at, name in enumerate(names) if _plain_name(name) == _plain_name(field)]
     if len(found) > 1:
         raise ValueError(f"more than one field is named {field!r}; rename one")
     return found[0] if found else None
+
+
+def _plain_name(name: object) -> str:
+    return "".join(str(name).replace("_", " ").split()).casefold()
 
 
 def values_of(record: Any, fields: Sequence[Field]) -> list[Any]:

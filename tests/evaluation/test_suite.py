@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.ensemble import VotingClassifier
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
@@ -147,3 +148,16 @@ def test_one_failure_loses_nothing_else(output, message, tmp_path):
 def test_mistakes_are_named(arguments, message):
     with pytest.raises((TypeError, ValueError), match=message):
         skipvec.evaluate(*arguments)
+
+
+def test_a_trained_classifier_with_a_transform_does_not_keep_what_it_saw():
+    rows = [{**row, "label": str(at % 7 % 2)} for at, row in enumerate(tasks.labelled(60))]
+    task = skipvec.Task.classification(rows)
+    voting = make_pipeline(TfidfVectorizer(), VotingClassifier([("a", LogisticRegression(C=1e4))], voting="soft"))
+    (row, _) = skipvec.evaluate(voting.fit(task.texts[0], task.targets), task, folds=3).rows
+    assert (row["protocol"], row["value"] < 0.75) == ("classifier", True)
+
+
+def test_constant_vectors_have_no_correlation_under_cross_validation():
+    report = skipvec.evaluate(lambda texts: np.ones((len(texts), 2)), tasks.all_kinds(40)[3], folds=3)
+    assert [row["value"] for row in report.rows] == [0] * 4

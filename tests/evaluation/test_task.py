@@ -48,3 +48,11 @@ def test_folds_are_stratified_and_keep_copies_together():
         assert not set(split.train % 90) & set(split.test % 90)
         assert np.unique(task.targets[split.test], return_counts=True)[1].tolist() == [12] * 3
         assert len(set(zip(split.train % 90, split.inner_folds, strict=True))) == len(split.train) // 2
+
+
+def test_joined_files_and_labels_as_floats(write):
+    half = "text,label\n" + "".join(f"{row['text']},{at % 3 > 0:.1f}\n" for at, row in enumerate(tasks.labelled(9)))
+    task = skipvec.Task.classification(write(half * 2, "a.csv"))
+    assert (len(task), set(task.targets), task.positive) == (18, {"0", "1"}, "1")
+    with pytest.raises(ValueError, match="are the training"):
+        skipvec.Task.classification(tasks.labelled(9), tasks.labelled(9))

@@ -49,3 +49,9 @@ def test_the_real_files_and_the_exclusion_of_test_sentences(data, tmp_path, run)
     with pytest.warns(UserWarning, match="no vector"):
         result = run("train", files, "-m", "paragram", "-o", tmp_path / "model", *options)
     assert 0 < int(result.err.split("Left out ")[1].split()[0]) < 300
+
+
+def test_labels_under_other_spellings_and_test_pairs_in_any_form(write):
+    assert Pairs.read(write(SNLI_TEXT.replace("gold_label", "Gold Label"))) == WANTED
+    for held_out in (Pairs(["x"], ["a cat"]), [("x", "a cat")], ["x\ta cat"]):
+        assert WANTED.without(held_out).labels == ["entailment"]

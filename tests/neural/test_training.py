@@ -206,3 +206,11 @@ def test_an_encoder_is_reproduced_beside_its_input_vectors(write, tmp_path):
     rows = {row["encoder"]: row["value"] for row in report.rows[::4]}
     assert list(rows)[-4:] == ["G", "G input mean", "G input idf", "G input sif"]
     assert rows["G input mean"] == skipvec.evaluate(skipvec.AverageEncoder(VECTORS), task).rows[0]["value"]
+
+
+def test_whole_number_labels_and_resuming_with_other_labels():
+    model, data = tiny(InferSent, epochs=1)
+    pairs, labels = [row[:2] for row in data], np.array([row[2] == "same" for row in data], int)
+    assert np.mean(model.fit(pairs, labels).predict(pairs) == labels) == model.score(pairs, labels) > 0.5
+    with pytest.raises(ValueError, match="same data"):
+        model.set_params(epochs=2).resume(pairs, 1 - labels)

@@ -43,6 +43,7 @@ def test_an_interrupted_run_goes_on_to_the_same_result(corpus, tmp_path, monkeyp
     resumed = skipvec.reproduce(corpus, tmp_path / "parts", tasks=chosen, **SETTINGS)
     assert [row | {"model": ""} for row in resumed.rows] == [row | {"model": ""} for row in whole.rows]
     assert (calls.count("save"), calls.count("keep")) == (3, 29)
+    (tmp_path / "parts/sentences.txt").unlink()
     with pytest.raises(ValueError, match=r"another dim \(8, not 9\)"):
         skipvec.reproduce(corpus, tmp_path / "parts", tasks=chosen, **SETTINGS | {"dim": 9})
     with pytest.raises(FileExistsError, match="other files"):

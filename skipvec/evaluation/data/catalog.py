@@ -1,6 +1,7 @@
 """The fourteen tasks of Aldarmaki and Diab."""
 
 import functools
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -145,4 +146,6 @@ def read_task(name: str, files: Files) -> Task:
 
 
 def _not_there(task: str, path: Path, folder: Path) -> str:
-    return f"{task} needs {path}; fetch it with: skipvec datasets --download {task} --data-dir {folder}"
+    return (
+        f"{task} needs {path}; fetch it with: skipvec datasets --download {task} --data-dir {shlex.quote(str(folder))}"
+    )

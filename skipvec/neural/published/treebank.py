@@ -5,7 +5,10 @@ import functools
 import re
 from typing import Any
 
-_SENTENCE_GAP = re.compile(r"(?<=\w[^\W\dA-Z]{2}[.!?])(?<!Mrs\.)\s+(?=[\"'(]?[A-Z])")
+_ABBREVIATIONS = ("mr", "mrs", "ms", "dr", "prof", "st", "jr", "sr", "vs", "inc", "co", "corp", "gen", "sen", "gov")
+_SENTENCE_GAP = re.compile(
+    r"(?<=\w\w[.!?])" + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS) + r"\s+", re.IGNORECASE
+)
 
 
 @functools.cache
