@@ -15,7 +15,7 @@ if [ ! -x "$folder/python" ]; then # Debian's Python for Arm, unpacked without t
   version=$(basename "$(readlink "$system/usr/bin/python3")" | tr -dc 0-9.)
   pip install --quiet --target "$folder/packages" --python-version "$version" --only-binary :all: --ignore-installed \
     --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 \
-    click cython hypothesis nltk numpy pytest rich scikit-learn xopen
+    click cython hypothesis nltk numpy pandas pytest rich scikit-learn xopen
   cat >"$folder/python" <<SCRIPT
 #!/bin/sh
 PYTHONHOME="$system/usr" PYTHONPATH="$folder/packages" exec qemu-aarch64 -L "$system" -0 "\$0" "$system/usr/bin/python3" "\$@"

@@ -44,7 +44,7 @@ uint64_t count_as(Runs sentences, const GramKeys& keys, const CountOptions& opti
   std::atomic<uint64_t> total = 0;
   const auto produce = [&](uint64_t task, Partitions& out) {
     Buffer<uint64_t> records;
-    const size_t end = std::min(words, (task + 1) * task_words);
+    const size_t end = std::min<size_t>(words, (task + 1) * task_words);
     for (size_t begin = task * task_words; begin < end; begin += batch) {
       keys.enumerate(sentences, begin, std::min(end, begin + batch), records);
       keys.scramble(records);

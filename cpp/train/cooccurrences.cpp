@@ -77,7 +77,7 @@ Cooccurrences::Cooccurrences(Runs sentences, const CooccurrenceOptions& options,
   const size_t words = sentences.ids.size();
   const size_t task_words = kPairsInTask / options.window;
   const auto produce = [&](uint64_t task, Partitions& out) {
-    add_pairs(sentences, task * task_words, std::min(words, (task + 1) * task_words), options, keys, out);
+    add_pairs(sentences, task * task_words, std::min<size_t>(words, (task + 1) * task_words), options, keys, out);
   };
   const auto log_x_max = static_cast<float>(std::log(options.x_max));
   const auto consume = [&](std::span<uint64_t> entries) {
