@@ -11,6 +11,9 @@ from hypothesis import HealthCheck, settings
 from skipvec import _core
 from skipvec.cli.main import main
 
+# Idle OpenMP threads would otherwise spin, and starve the tests that run beside them.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 settings.register_profile(
     "skipvec", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 import skipvec
 from skipvec.evaluation import analyses
@@ -78,7 +79,9 @@ def _run_task(candidate: Candidate, task: Task, settings: Settings, analyse: boo
     else:
         found = _predict_all(candidate, task, splits, settings.threads)
         if analyse and not task.is_paired:
-            structure = _structure(task, splits[0].train, candidate.encode(task, splits[0]).train[0], settings.seed)
+            vectors = candidate.encode(task, splits[0]).train[0]
+            with threadpool_limits(settings.threads):
+                structure = _structure(task, splits[0].train, vectors, settings.seed)
     order = np.argsort(np.concatenate([split.test for split in splits]))
     return Result(
         candidate.name,

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.ensemble import VotingClassifier
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
-from sklearn.preprocessing import Normalizer
+from sklearn.preprocessing import FunctionTransformer, Normalizer
 
 import skipvec
 from tests.reference import tasks
@@ -71,7 +71,7 @@ def test_the_callers_objects_are_not_changed():
         "mean": tasks.random_average(),
         "sif": tasks.random_average("sif"),
         "fitted": fitted,
-        "stateless": HashingVectorizer(n_features=64),
+        "stateless": FunctionTransformer(TfidfVectorizer().fit(tasks.WORDS).transform),
         "union": make_union(fitted, TfidfVectorizer()),
         "scaled": make_pipeline(skipvec.SkipgramVectorizer(), skipvec.NBScaler()),
         "nbsvm": skipvec.NBSVM(),

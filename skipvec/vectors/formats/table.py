@@ -75,6 +75,19 @@ class ByteStream:
         self._at = end + 1
         return word
 
+    def read_records(self, size: int, most: int, what: str) -> tuple[list[bytes], bytes]:
+        """At least one word that a space and `size` bytes follow, and all that the buffer holds, with those bytes."""
+        words, rows = [self.read_word(b" ", what)], [memoryview(self.read(size, what))]
+        find, view, at, last_space = self._buffer.find, memoryview(self._buffer), self._at, len(self._buffer) - size
+        for _ in range(most - 1):
+            if (end := find(b" ", at, last_space)) < 0:
+                break
+            words.append(self._buffer[at:end])
+            at = end + 1 + size
+            rows.append(view[end + 1 : at])
+        self.position, self._at = self.position + at - self._at, at
+        return words, b"".join(rows)
+
     def rest(self) -> Iterator[bytes]:
         """All that is left, in pieces. Nothing else may be read afterwards."""
         yield self._buffer[self._at :]

@@ -6,8 +6,6 @@ import numpy as np
 
 from skipvec.vectors.formats.table import ByteStream, GrowingMatrix, Table, decode_word, encode_word
 
-_BYTES_AT_ONCE = 1 << 20
-
 
 def read_word2vec_binary(stream: ByteStream, dim: int, promised: int, limit: int | None, encoding: str) -> Table:
     """The stream is past the header."""
@@ -16,11 +14,9 @@ def read_word2vec_binary(stream: ByteStream, dim: int, promised: int, limit: int
     words: list[str] = []
     matrix = GrowingMatrix(dim)
     while len(words) < wanted:
-        rows = []
-        for _ in range(min(wanted - len(words), _BYTES_AT_ONCE // (4 * dim) + 1)):
-            words.append(decode_word(stream.read_word(b" ", what).lstrip(b"\n"), encoding))
-            rows.append(stream.read(4 * dim, what))
-        matrix.append(np.frombuffer(b"".join(rows), np.float32))
+        spellings, values = stream.read_records(4 * dim, wanted - len(words), what)
+        words += [decode_word(word.lstrip(b"\n"), encoding) for word in spellings]
+        matrix.append(np.frombuffer(values, np.float32))
     if wanted == promised and stream.peek(16).strip():
         raise ValueError(f"{stream.file} goes on after {what}; its header is wrong")
     return Table(words, matrix.finish())
