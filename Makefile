@@ -27,7 +27,7 @@ wheel:
 
 .venv/has-tools:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet scikit-build-core pybind11 Cython cmake ninja
+	$(BIN)/pip install --quiet --upgrade scikit-build-core pybind11 Cython cmake ninja setuptools # the last builds fasttext
 	touch $@
 
 # Without build isolation, build/ stays valid for the next build and for clang-tidy.

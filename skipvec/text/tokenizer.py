@@ -111,10 +111,7 @@ def restore_tokenizer(stored: dict[str, Any] | None, given: TokenizerFunction | 
         return None if given is None else resolve_tokenizer(given)
     if stored["rules"] == "function":
         if given is None:
-            raise ValueError(
-                f"this was saved with the tokenizer function {stored['name']!r}, and code is never stored; "
-                "pass it again: skipvec.load(path, tokenizer=...)"
-            )
+            raise _function_needed(stored["name"])
         return resolve_tokenizer(given)
     if stored["version"] > RULES_VERSION:
         raise ValueError(f"this was saved with tokenizer rules version {stored['version']}; upgrade skipvec")
@@ -122,3 +119,23 @@ def restore_tokenizer(stored: dict[str, Any] | None, given: TokenizerFunction | 
     if given is not None and resolve_tokenizer(given) != tokenizer:
         raise ValueError(f"this was saved with the tokenizer {tokenizer!r}; load it without tokenizer=")
     return tokenizer
+
+
+def stand_in_for(stored: dict[str, Any] | None) -> TokenizerFunction | None:
+    """If `stored` describes a function, one of the same name that asks for the real one when it is called."""
+    return _AbsentFunction(stored["name"]) if stored and stored["rules"] == "function" else None
+
+
+class _AbsentFunction:
+    def __init__(self, name: str) -> None:
+        self.__qualname__ = name
+
+    def __call__(self, text: str) -> list[str]:
+        raise _function_needed(self.__qualname__)
+
+
+def _function_needed(name: str) -> ValueError:
+    return ValueError(
+        f"this was saved with the tokenizer function {name!r}, and code is never stored; "
+        "pass it again: skipvec.load(path, tokenizer=...)"
+    )

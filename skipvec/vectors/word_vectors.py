@@ -8,7 +8,7 @@ import numpy as np
 
 from skipvec.runtime.arguments import one_of, text_codec, thread_count, whole_number
 from skipvec.storage.folder import damage_reported, is_model, read_folder, write_folder
-from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction, resolve_tokenizer
+from skipvec.text.tokenizer import TokenizerArgument, TokenizerFunction, resolve_tokenizer, stand_in_for
 from skipvec.vectors.formats.files import FORMATS, read_vectors, write_vectors
 from skipvec.vectors.formats.table import Table
 from skipvec.vectors.gensim import table_from_gensim, table_to_gensim
@@ -57,7 +57,8 @@ class WordVectors(WordQueries):
         with damage_reported(path, kind):
             if kind != "WordVectors" and not stored.get("has_word_vectors"):
                 raise ValueError(f"{path} holds a {kind} without word vectors; open it with skipvec.load")
-            whole = cls._restore(stored.get("vectors", stored), split)
+            inner = stored.get("vectors", stored)
+            whole = cls._restore(inner, split or stand_in_for(inner["tokenizer"]))  # queries split no text
         counts = None if whole.counts is None else whole.counts[:limit]
         return cls._of(whole.words[:limit], whole._own_rows[:limit], counts, whole.tokenizer, whole._subwords)
 

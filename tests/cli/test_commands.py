@@ -52,6 +52,15 @@ def test_train_similar_and_convert(run, corpus, tmp_path, model):
     assert "a1 + b1 - a2" in run("similar", tmp_path / "m", "a1", "b1", "--minus", "a2").out
 
 
+def test_vectors_of_a_model_with_a_tokenizer_function(run, corpus, tmp_path):
+    skipvec.Word2Vec(dim=8, epochs=1, tokenizer=str.split).fit(corpus).save(tmp_path / "m")
+    assert run("convert", tmp_path / "m", tmp_path / "v").status == 0
+    assert run("similar", tmp_path / "v", "a1").out == run("similar", tmp_path / "m", "a1").out != ""
+    embed = ["embed", tmp_path / "v", corpus, "-o", tmp_path / "out.npy"]
+    assert "tokenizer function 'str.split'" in run(*embed).err
+    assert run(*embed, "--tokenizer", "whitespace").status == 0
+
+
 def test_resume(run, corpus, tmp_path):
     def stop(model):
         raise StopIteration
