@@ -22,9 +22,9 @@ _MODELS: dict[str, tuple[str, dict[str, str]]] = {
     "paragram": ("Paragram", {}),
     "gran": ("GRAN", {}),
     "infersent": ("InferSent", {}),
-    "skipthought": ("SkipThought", {"mode": "bi"}),
+    "skipthought": ("SkipThought", {"mode": "combined"}),
     "skipthought-uni": ("SkipThought", {"mode": "uni"}),
-    "skipthought-combined": ("SkipThought", {"mode": "combined"}),
+    "skipthought-bi": ("SkipThought", {"mode": "bi"}),
 }
 
 

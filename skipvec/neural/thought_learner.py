@@ -15,22 +15,40 @@ from skipvec.text.tokenizer import TokenizerFunction
 from skipvec.vectors.word_vectors import WordVectors
 
 _TYPICAL_VALUE = 0.3
+_DECODER_STATE = 128
+
+
+class _Decoder(nn.Module):
+    """Sees the thought at every step, in its input and its output. It is narrow, so that it has to rely on that."""
+
+    def __init__(self, dim: int, hidden: int) -> None:
+        super().__init__()
+        self.recurrence, self.widening = nn.GRU(dim, _DECODER_STATE), nn.Linear(_DECODER_STATE, dim)
+        self.conditions = nn.Linear(hidden, _DECODER_STATE + 2 * dim)
+
+    def forward(self, thought: Tensor, words: PackedSequence) -> Tensor:
+        """After each word, a vector to compare with those of the words that may follow."""
+        dim = words.data.shape[1]
+        start, at_each_step = self.conditions(thought).split([_DECODER_STATE, 2 * dim], dim=1)
+        owners = torch.cat([words.sorted_indices[:size] for size in words.batch_sizes.tolist()])  # type: ignore[index]
+        to_input, to_output = at_each_step.index_select(0, owners).chunk(2, dim=1)
+        states, _ = self.recurrence(words._replace(data=words.data + to_input), start.tanh()[None])
+        predicted: Tensor = self.widening(states.data) + to_output
+        return predicted
 
 
 class _Decoders(nn.Module):
-    """For the sentence before and the sentence after. Both start from the encoder's state and share an output layer."""
+    """For the sentence before and the sentence after, with one output layer."""
 
     def __init__(self, dim: int, hidden: int, table: Tensor) -> None:
         super().__init__()
-        self.before, self.after = nn.GRU(dim, hidden), nn.GRU(dim, hidden)
-        self.narrowing = nn.Linear(hidden, dim)
+        self.before, self.after = _Decoder(dim, hidden), _Decoder(dim, hidden)
         self.output = nn.Parameter(table / 4)
 
     def forward(self, thought: Tensor, inputs: list[PackedSequence], candidates: Tensor) -> Tensor:
         """A score for each of the candidate words, after each word of both inputs."""
-        runs = (decoder(words, thought[None]) for decoder, words in zip((self.before, self.after), inputs, strict=True))
-        states = self.narrowing(torch.cat([packed.data for packed, _ in runs]))
-        return functional.linear(states, functional.embedding(candidates, self.output))
+        predicted = torch.cat([self.before(thought, inputs[0]), self.after(thought, inputs[1])])
+        return functional.linear(predicted, functional.embedding(candidates, self.output))
 
 
 class ThoughtLearner(Learner):
@@ -39,6 +57,8 @@ class ThoughtLearner(Learner):
     A batch's softmax is over the words that it has to predict, corrected for their chance of being in a batch. That
     estimates the softmax over the whole vocabulary at a small part of its cost.
     """
+
+    network_rate = 0.25  # at the full rate, held-out questions were classified no better than without training
 
     def __init__(
         self, network: Network, triples: Triples, dim: int, vectors: WordVectors | None, tokenizer: TokenizerFunction

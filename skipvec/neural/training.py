@@ -36,6 +36,7 @@ class Learner(torch.nn.Module, abc.ABC):
     lengths: Indices  # of each example
     targets: Indices = np.empty(0, np.int64)  # the examples' classes, if they have any
     given_for_validation: int = 0
+    network_rate: float = 1.0  # as a share of the rate of all other weights
     details: dict[str, Any]  # JSON values that the fitted model keeps
 
     @abc.abstractmethod
@@ -120,7 +121,9 @@ def train(learner: Learner, schedule: Schedule, run: Run, inputs: NDArray[Any]) 
     for array in (learner.sentences.ids, learner.lengths, learner.targets, inputs):
         fingerprint = zlib.crc32(np.ascontiguousarray(array).ravel().data, fingerprint)
     parameters = dict(zip(arrays_of(learner), learner.state_dict(keep_vars=True).values(), strict=True))
-    optimizer = torch.optim.Adam(parameters.values(), fused=True)
+    others = [value for name, value in learner.named_parameters() if not name.startswith("network.")]
+    groups = [{"params": learner.network.parameters(), "share": learner.network_rate}, {"params": others, "share": 1}]
+    optimizer = torch.optim.Adam(groups, fused=True)
     if run.losses and run.fingerprint != fingerprint:
         raise ValueError("resume needs the same data and vectors that the model was training on")
     for name, parameter in parameters.items():
@@ -137,7 +140,8 @@ def train(learner: Learner, schedule: Schedule, run: Run, inputs: NDArray[Any]) 
             if run.losses:
                 load_arrays(learner, run.latest)
             setbacks = np.count_nonzero(run.errors > np.minimum.accumulate(run.errors))
-            optimizer.param_groups[0]["lr"] = schedule.learning_rate * _RATE_AFTER_SETBACK ** int(setbacks)
+            for group in optimizer.param_groups:
+                group["lr"] = group["share"] * schedule.learning_rate * _RATE_AFTER_SETBACK ** int(setbacks)
             generator = np.random.default_rng([run.seed, len(run.losses) + 1])
             total = 0.0
             for batch in shuffled_batches(examples, learner.lengths, schedule.batch_size, generator):
