@@ -6,13 +6,18 @@ import os
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import skipvec
 from skipvec.evaluation import load_task
+from skipvec.evaluation.data import readers
 from skipvec.evaluation.suite import load_tasks
 from skipvec.reproduction.preprocessing import authors_preprocessing
+
+pytestmark = pytest.mark.filterwarnings("ignore:Benchmark fixture was not used")  # scores, not times
 
 NEWSGROUPS = ["rel", "spo", "com", "pol", "news8"]
 BINARY = skipvec.SkipgramVectorizer(binary=True, tokenizer="whitespace")
@@ -23,6 +28,23 @@ def scores(encoder, tasks, **options):
         f"{r['task']} {r['protocol']}": round(r["value"], 3)
         for r in skipvec.evaluate(encoder, tasks, **options).rows[::2]
     }
+
+
+def means(runs):
+    return {key: np.mean([run[key] for run in runs]).round(3) for key in runs[0]}
+
+
+def scores_of_the_authors_classifiers(encoder, tasks):
+    """Untuned, on unscaled features."""
+    found = {}
+    for task in tasks:
+        if task.is_paired:
+            found |= scores(encoder, task)
+        elif task.name in ("news8", "trec"):
+            found |= scores(make_pipeline(encoder, LogisticRegression(tol=1e-3, max_iter=1000)), task, folds=5)
+        else:
+            found |= scores(make_pipeline(encoder, LinearSVC(loss="hinge", tol=0.1)), task)
+    return found
 
 
 def shortened(task):
@@ -51,10 +73,27 @@ def test_binary_with_the_test_texts_words(race, data):
     race.note(**scores(skipvec.SkipgramVectorizer(binary=True).fit(task.texts[0] + task.texts[1]), task))
 
 
-def test_binary_with_the_authors_untuned_svm(race, as_the_authors):
+def test_binary_as_the_authors(race, as_the_authors):
     tasks = [task for task in as_the_authors.values() if not task.is_paired]
     race.note(sizes=[len(as_the_authors[name]) for name in NEWSGROUPS])
-    race.note(**scores(make_pipeline(BINARY, LinearSVC(loss="hinge", C=1, tol=0.1)), tasks))
+    race.note(**scores_of_the_authors_classifiers(BINARY, tasks))
+
+
+def test_com_with_the_other_windows_group(race, data):
+    pattern = r"20news-bydate-\w+/(comp.os.ms-windows.misc|comp.graphics)/\d+"
+    posts = readers.read_collection(data / "tasks/20news-bydate.tar.xz", "20news-bydate-", pattern, "latin-1")
+    records = [{"text": readers.clean_post(post), "label": group} for group in posts for post in posts[group]]
+    task = skipvec.Task.classification([record for record in records if record["text"]])
+    task = shortened(task.map_texts(authors_preprocessing))
+    nbsvm = scores(make_pipeline(BINARY, skipvec.NBSVM()), task)
+    race.note(size=len(task), binary=scores_of_the_authors_classifiers(BINARY, [task]), NBSVM=nbsvm)
+
+
+def test_trec_with_case_and_bigrams(race, data):
+    for ngram_range in ((1, 1), (1, 2)):
+        cased = clone(BINARY).set_params(ngram_range=ngram_range)
+        encoders = {"binary": cased, "NBSVM": make_pipeline(cased, skipvec.NBSVM())}
+        race.note(**{f"{name} {ngram_range}": scores(one, "trec", data_dir=data) for name, one in encoders.items()})
 
 
 def test_nbsvm_on_short_posts(race, as_the_authors):
@@ -71,10 +110,11 @@ def test_nbsvm_on_short_posts(race, as_the_authors):
 @pytest.mark.parametrize("weighting", ["mean", "sif"])
 def test_random_vectors_as_the_authors(race, as_the_authors, random_vectors, weighting):
     tasks = [task for name, task in as_the_authors.items() if name != "imdb"]
-    runs = [
-        scores(skipvec.AverageEncoder(vectors, weighting, tokenizer="whitespace"), tasks) for vectors in random_vectors
-    ]
-    race.note(**{key: [run[key] for run in runs] for key in runs[0]})
+    encoders = (
+        skipvec.AverageEncoder(vectors, weighting, components=0, tokenizer="whitespace").fit(["a"])
+        for vectors in random_vectors
+    )
+    race.note(**means([scores_of_the_authors_classifiers(FrozenEstimator(one), tasks) for one in encoders]))
 
 
 def test_random_vectors_with_each_word_once(race, data, random_vectors):
@@ -82,8 +122,7 @@ def test_random_vectors_with_each_word_once(race, data, random_vectors):
         load_task(name, data).map_texts(lambda text: " ".join(set(skipvec.Tokenizer()(text))))
         for name in ("stsb", "sick")
     ]
-    runs = [scores(skipvec.AverageEncoder(vectors), tasks) for vectors in random_vectors]
-    race.note(**{key: [run[key] for run in runs] for key in runs[0]})
+    race.note(**means([scores(skipvec.AverageEncoder(vectors), tasks) for vectors in random_vectors]))
 
 
 def test_the_threshold_as_the_authors(race, as_the_authors):
