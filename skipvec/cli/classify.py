@@ -12,12 +12,12 @@ from click.core import ParameterSource
 
 import skipvec
 from skipvec.cli import options
-from skipvec.runtime.terminal import format_table
+from skipvec.runtime.terminal import format_table, printable
 from skipvec.storage.folder import check_destination, is_model, read_folder
 from skipvec.text.corpus import Corpus
 from skipvec.text.documents import Document
 from skipvec.text.files import find_files
-from skipvec.text.labelled import check_spellings, label_of
+from skipvec.text.labelled import check_spellings, label_of, warn_of_lone_label
 from skipvec.text.tokenizer import WHITESPACE
 
 _DEFAULT_FOLDS = 10
@@ -59,7 +59,9 @@ def classify(source: str, label: str, folds: int | None, read: options.Reader, *
     if label.casefold() in map(str.casefold, fields):
         raise click.UsageError(f"{label!r} is the label, so it cannot be a --field as well")
     tested = given["test"] and _labelled(read([given["test"]], field=fields, id=label))
-    unlabelled = given["predict"] and _unlabelled(read, given["predict"], fields, given["id_field"])
+    unlabelled = given["predict"] and _unlabelled(
+        read, given["predict"], fields, given["id_field"], is_table=bool(read.fields) and is_model(source)
+    )
     if folds is None and not any(given[name] for name in ("test", "predict", "output", "explain")):
         folds = _DEFAULT_FOLDS
 
@@ -73,12 +75,14 @@ def classify(source: str, label: str, folds: int | None, read: options.Reader, *
         pipeline = skipvec.load(source)
     else:
         texts, labels = _labelled(read([source], field=fields, id=label))
+        warn_of_lone_label(labels, source)
         pipeline = _new_pipeline(given)
         if folds is not None:
             report["cross-validation"] = _scores(labels, _cross_validate(pipeline, texts, labels, folds, given["seed"]))
         pipeline.fit(texts, labels)
     if given["output"] is not None:
         save_classifier(pipeline, given["output"])
+        click.echo(printable(f"Saved a classifier of {len(pipeline.classes_)} labels to {given['output']}"), err=True)
     if tested:
         if unknown := sorted(set(tested[1]) - set(pipeline.classes_)):
             known = pipeline.classes_.tolist()
@@ -118,9 +122,10 @@ def _labelled(corpus: Corpus) -> tuple[list[Document], list[str]]:
     return texts, labels
 
 
-def _unlabelled(read: options.Reader, path: str, fields: list[str], id_field: str | None) -> Corpus:
+def _unlabelled(read: options.Reader, path: str, fields: list[str], id_field: str | None, *, is_table: bool) -> Corpus:
     is_plain = (
-        id_field is None
+        not is_table
+        and id_field is None
         and (path == "-" or find_files(path)[0].suffix in ("", ".txt"))
         and read.format in (None, "text")
     )
@@ -135,7 +140,7 @@ def _cross_validate(pipeline: Any, texts: list[Document], labels: list[str], fol
 
     rarest, count = Counter(labels).most_common()[-1]
     if count < folds:
-        raise ValueError(f"the label {rarest!r} has {count} records, too few for {folds} folds; lower --cv")
+        raise ValueError(f"the label {rarest!r} has {count} records, too few for {folds} folds; mend it, or lower --cv")
     fold_of = assign_folds(copy_groups(texts), np.array(labels), folds, seed)
     return cross_val_predict(pipeline, texts, labels, cv=PredefinedSplit(fold_of))
 

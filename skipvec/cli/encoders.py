@@ -46,7 +46,11 @@ def _make_encoder(model: str, corpus: Corpus, read: options.Reader, *, n_jobs: i
         raise click.UsageError("a pipe cannot be both fitted on and encoded: add --fit-on, or use --weighting mean")
     vectors = skipvec.WordVectors.load(model)
     encoder = skipvec.AverageEncoder(
-        vectors, weighting, frequencies=fitting["frequencies"], tokenizer=fitting["tokenizer"], n_jobs=n_jobs
+        vectors,
+        weighting,
+        frequencies=read.frequencies(fitting["frequencies"]),
+        tokenizer=fitting["tokenizer"],
+        n_jobs=n_jobs,
     )
     encoder.fit([] if weighting == "mean" else texts)
     if encoder.frequency_source_ is not None:

@@ -57,7 +57,7 @@ def evaluate(
         if Path(output).resolve() in inputs:
             raise click.UsageError(f"{output} is one of the inputs; write the report to another file")
     chosen: list[str | Task] = [*tasks, *_own_tasks(given)]
-    encoders = _encoders(named, given["weightings"], given["frequencies"])
+    encoders = _encoders(named, given["weightings"], given["read"].frequencies(given["frequencies"]))
     report = skipvec.evaluate(encoders, chosen or None, analyses=given["analyses"], **common)
     for output in outputs:
         report.save(output)
@@ -79,7 +79,7 @@ def _own_tasks(given: dict[str, Any]) -> list[Task]:
     return [getattr(Task, kinds[0])(given[kinds[0]], given["test"], given["dev"], **fields, **read.decoding)]
 
 
-def _encoders(named: dict[str, str], weightings: tuple[str, ...], frequencies: str | None) -> dict[str, Any]:
+def _encoders(named: dict[str, str], weightings: tuple[str, ...], frequencies: skipvec.Corpus | None) -> dict[str, Any]:
     found: list[tuple[str, Any]] = []
     has_vectors = False
     for name, path in named.items():

@@ -80,6 +80,10 @@ class Reader:
         """The options that do not choose fields or documents, as arguments of Corpus."""
         return {"encoding": self.encoding, "errors": self.errors, "format": self.format, "quoted": self.quoted}
 
+    def frequencies(self, path: str | None) -> Corpus | None:
+        """What --frequencies names, which has no fields."""
+        return None if path is None else Corpus(path, encoding=self.encoding, errors=self.errors)
+
     def field(self, name: str) -> str | int:
         """A field as the library takes it."""
         if self.no_header and not name.isdecimal():

@@ -15,6 +15,7 @@ from skipvec.text.corpus import Corpus
 from skipvec.text.documents import Document
 from skipvec.text.files import find_files
 from skipvec.text.formats import TABLE_SUFFIXES
+from skipvec.text.tables import MissingFieldError
 
 _PARAPHRASE_MODELS = ("GRAN", "Paragram")
 
@@ -42,7 +43,12 @@ def _texts_in(path: str, read: options.Reader) -> list[Document]:
     decoding: dict[str, Any] = {"encoding": read.encoding, "errors": read.errors}
     if find_files(path)[0].suffix not in TABLE_SUFFIXES:
         return list(Corpus(path, **decoding))
-    pairs = Pairs.read(path, **decoding)
+    try:
+        pairs = Pairs.read(path, **decoding)
+    except MissingFieldError:
+        raise click.UsageError(
+            f"--exclude takes a text on each line, or a table with sentence1 and sentence2, and {path} is neither"
+        ) from None
     return pairs.first + pairs.second
 
 

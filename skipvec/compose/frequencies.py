@@ -1,9 +1,7 @@
 """Word frequencies, from wherever they can honestly be had, and the weights that follow from them."""
 
-import itertools
 import os
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +13,7 @@ from skipvec.grams.counts_result import SkipgramCounts
 from skipvec.runtime.arguments import real_number
 from skipvec.text.corpus import Corpus, as_corpus
 from skipvec.text.encoded import Reading
-from skipvec.text.files import find_files
-
-_WORD, _COUNT = r'"?(?P<word>[^\s"]+|")"?', r'"?(?P<count>\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)"?'
-_COUNT_LINES = [re.compile(rf"{first}\s*[\s,;]\s*{second}") for first, second in ((_WORD, _COUNT), (_COUNT, _WORD))]
-_LINES_SAMPLED = 100
-_LINES_BEFORE_COUNTS = 3  # a title and a header
+from skipvec.text.word_lists import read_counts
 
 
 class Frequencies(NamedTuple):
@@ -62,31 +55,12 @@ def _as_counts(given: Any) -> Mapping[str, float] | None:
         return {word: count for (word,), count in given.items()}
     if hasattr(given, "to_dict") and getattr(getattr(given, "dtype", None), "kind", "O") in "iuf":  # value_counts()
         return dict(given.to_dict())
-    return given if isinstance(given, Mapping) else _read_count_file(given)
-
-
-def _read_count_file(source: Any) -> dict[str, float] | None:
-    """The counts, if `source` names one file whose lines are each a word and a number, in either order."""
-    if not isinstance(source, str | os.PathLike) or len(files := find_files(source)) > 1 or files[0].is_pipe:
+    if isinstance(given, Mapping):
+        return given
+    corpus = as_corpus(given) if isinstance(given, str | os.PathLike | Corpus) else None
+    if corpus is None or len(corpus._files or ()) != 1 or corpus._reads_once() or corpus.fields or corpus.format:
         return None
-
-    def lines() -> Iterable[tuple[int, str]]:
-        numbered = enumerate(map(str, Corpus(source, format="text")), 1)
-        return ((number, line.strip()) for number, line in numbered if line.strip(" \t,;"))
-
-    sample = [line for _, line in itertools.islice(lines(), _LINES_SAMPLED)]
-    layout = max(_COUNT_LINES, key=lambda layout: sum(bool(layout.fullmatch(line)) for line in sample))
-    matches = [bool(layout.fullmatch(line)) for line in sample]
-    skipped = matches.index(True) if any(matches) else len(matches)
-    if skipped > _LINES_BEFORE_COUNTS or sum(matches) <= 0.75 * (len(matches) - skipped):
-        return None
-    counts: dict[str, float] = {}
-    for number, line in itertools.islice(lines(), skipped, None):
-        match = layout.fullmatch(line)
-        if match is None:
-            raise ValueError(f"{source}, line {number}: expected a word and its count, but found {line[:60]!r}")
-        counts[match["word"]] = counts.get(match["word"], 0) + float(match["count"])
-    return counts
+    return read_counts(corpus)
 
 
 def _count_table(table: Mapping[str, float], lookup: Lookup) -> Frequencies:

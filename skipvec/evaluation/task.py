@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from skipvec.evaluation.folds import assign_folds, copy_groups
 from skipvec.text.corpus import Corpus, Source
-from skipvec.text.labelled import check_spellings, label_of, score_of, text_of
+from skipvec.text.labelled import check_spellings, label_of, score_of, text_of, warn_of_lone_label
 from skipvec.text.tables import Field
 
 INNER_FOLDS = 3
@@ -123,9 +123,7 @@ class Task:
             raise ValueError(f"{self.name} has the label {min(unknown)!r}, but not among its training records")
         if self.positive is not None and (len(labels) > 2 or self.positive not in labels):
             raise ValueError(f"positive must be one of two labels, but those of {self.name} are {labels[:20]}")
-        if min(counts) == 1 and max(counts) > _FEWEST_ROWS:
-            lone = labels[counts.index(1)]
-            warnings.warn(f"{self.name} has only one training record with the label {lone!r}; a slip?", stacklevel=4)
+        warn_of_lone_label(self.targets[: self.sizes[0]].tolist(), self.name)
         usual = [label for label in labels if label.lower() in _POSITIVE_LABELS] or [labels[np.argmin(counts)]]
         return self if len(labels) > 2 else dataclasses.replace(self, positive=self.positive or usual[0])
 
@@ -215,12 +213,12 @@ def _read_rows(
     if str(target).casefold() in (str(field).casefold() for field in fields):
         raise ValueError(f"{target!r} is what is to be predicted, so it cannot be a text as well")
     corpus = Corpus(source, field=[*fields, target], **reading)
-    header = [str(field).casefold() for field in corpus.fields]  # which recurs where files were joined
-    rows = [
-        (*(text_of(cell, where) for cell in cells[:-1]), target_of(cells[-1], where))
-        for where, cells in corpus._rows()
-        if [str(cell).strip().casefold() for cell in cells] != header
-    ]
+    rows = []
+    for where, cells in corpus._rows():
+        texts, value = [text_of(cell, where) for cell in cells[:-1]], target_of(cells[-1], where)
+        if isinstance(value, float) and not all(map(str.strip, texts)):
+            raise ValueError(f"{where}: a pair with a score needs two texts; remove the row if it is a total")
+        rows.append((*texts, value))
     if not rows:
         raise ValueError(f"{corpus._name()} has no records")
     return rows

@@ -18,6 +18,7 @@ _TEXT_FIELDS = [
     ("question1", "question2"),
     ("text1", "text2"),
     ("source", "target"),
+    ("original", "paraphrase"),
 ]
 # Scores are among them, so that rated pairs are refused and not all taken for paraphrases.
 _LABEL_FIELDS = ["gold_label", "label", "labels", "is_duplicate", "entailment_judgment", "class", "score", "similarity"]
@@ -160,11 +161,12 @@ def _find_fields(source: Source, reading: dict[str, Any]) -> Sequence[Field]:
 
     for texts in (texts for texts in _TEXT_FIELDS if has(*texts)):
         return [*texts, *itertools.islice((label for label in _LABEL_FIELDS if has(*texts, label)), 1)]
-    if len(names := column_names(source) or []) == 2:
-        return names
-    if has(0, 1) and not has(2):
-        return [0, 1]
-    raise ValueError(
-        f"{probe._name()} has neither two columns nor the fields sentence1 and sentence2; name those of the texts, "
-        "and of the label if there is one, with fields= (--field)"
+    if not any(map(has, _LABEL_FIELDS)):  # or two columns would be a text and its label
+        if len(names := column_names(source) or []) == 2:
+            return names
+        if has(0, 1) and not has(2):
+            return [0, 1]
+    raise MissingFieldError(
+        f"{probe._name()} has neither two columns of text nor the fields sentence1 and sentence2; name those of the "
+        "texts, and of the label if there is one, with fields= (--field)"
     )

@@ -91,7 +91,10 @@ def _read_separated(
     if quoted is None and (separator != "\t" or (skipped and head[skipped - 1].startswith('"'))):
         quoted = True
     rows = _rows(file, body, separator, width, skipped, quoted)
+    header = cells_of(head[skipped - 1], separator) if skipped and width > 1 else None
     for offset, row in rows:
+        if header and row[1:] == header[1:] and row[0].removeprefix("\ufeff") == header[0]:  # files were joined
+            continue
         if not "".join(row).strip() and (len(row) != 1 or width > 1):
             continue
         if len(row) <= max(places) or (len(row) > width and (skipped or separator != "\t") and any(row[width:])):
@@ -139,7 +142,7 @@ def _find_header(
     first = next(line for line in head if line.strip())
     raise MissingFieldError(
         f"{file} has no header with {', '.join(map(repr, fields))}; it starts {first[:120]!r}. "
-        "If it has no header, give column numbers, counted from 0"
+        "Name its own fields, or if it has no header, give column numbers, counted from 0 (with --no-header)"
     )
 
 

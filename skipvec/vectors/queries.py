@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skipvec.runtime.arguments import whole_number
+from skipvec.text import word_lists
 from skipvec.vectors import scoring
 from skipvec.vectors.neighbours import inverse_lengths, top_cosines
 from skipvec.vectors.word_table import WordTable
@@ -66,7 +67,7 @@ class WordQueries(WordTable):
         """
         from scipy import stats
 
-        pairs = scoring.read_rated_pairs(path, encoding)
+        pairs = word_lists.read_rated_pairs(path, encoding)
         forms = [(self._known_form(first), self._known_form(second), rating) for first, second, rating in pairs]
         known = [pair for pair in forms if None not in pair]
         if len(known) < 2:
@@ -88,7 +89,7 @@ class WordQueries(WordTable):
         known_form = functools.cache(self._known_form)
         questions = [
             (section, [known_form(word) or "" for word in words])
-            for section, words in scoring.read_analogies(path, encoding)
+            for section, words in word_lists.read_analogies(path, encoding)
         ]
         usable = [all(word and self._index[word] < rows for word in words) for _, words in questions]
         asked = [words for (_, words), use in zip(questions, usable, strict=True) if use]

@@ -61,6 +61,14 @@ def test_classify(run, table, write, tmp_path):
     assert list(skipvec.load(tmp_path / "model").predict(["b1"])) == ["b"]
 
 
+def test_classify_joined_files_and_predict_from_a_table_named_txt(run, table, write, tmp_path):
+    joined = write(table.read_text() + "\ufeff" + table.read_text() + "r0,a1,slip\n", "joined.csv")
+    with pytest.warns(UserWarning, match="only one training record with the label 'slip'"):
+        assert "of 4 labels" in run("classify", joined, "-o", tmp_path / "saved").err
+    found = run("classify", tmp_path / "saved", "--predict", write(table.read_text(), "new.txt"), "--field", "text")
+    assert len(found.out.splitlines()) == len(TEXTS)
+
+
 def test_copies_never_leak_across_folds(run, write):
     rows = "".join(f"only{at}{' ' * copy},{at % 2}\n" for at in range(40) for copy in range(5))
     assert (

@@ -50,6 +50,12 @@ def test_folds_are_stratified_and_keep_copies_together():
         assert len(set(zip(split.train % 90, split.inner_folds, strict=True))) == len(split.train) // 2
 
 
+def test_a_total_row_is_not_a_pair(write):
+    rows = "sentence1,sentence2,score\n" + "".join(f"a{at},b,{at}\n" for at in range(9))
+    with pytest.raises(ValueError, match=r"line 11: .* if it is a total"):
+        skipvec.Task.similarity(write(rows + "Total,,36\n", "pairs.csv"))
+
+
 def test_joined_files_and_labels_as_floats(write):
     half = "text,label\n" + "".join(f"{row['text']},{at % 3 > 0:.1f}\n" for at, row in enumerate(tasks.labelled(9)))
     task = skipvec.Task.classification(write(half * 2, "a.csv"))

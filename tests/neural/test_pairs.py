@@ -30,6 +30,11 @@ def test_what_is_unclear_is_refused(write):
         Pairs(["a"] * 3, ["b"] * 3, ["0", "1", "2"]).paraphrases()
 
 
+def test_texts_beside_labels_are_not_pairs(write):
+    with pytest.raises(ValueError, match="neither two columns of text"):
+        Pairs.read(write("text,label\na man runs,pos\n", "reviews.csv"))
+
+
 def test_selections():
     assert WANTED.paraphrases() == WANTED.without(["a  CAT ."]).paraphrases() == Pairs(['A "big" dog'], ["A dog"])
     assert len((WANTED + WANTED).without(["a cat"])) == 2

@@ -206,6 +206,14 @@ def test_wrong_and_lying_files(write, content, message):
         WordVectors.load(write(content))
 
 
+@pytest.mark.parametrize(
+    ("text", "message"), [("\t0\t1\t2\na\t5\t6\t7\n", "column numbers"), ("a, 1, 2\nb, 3, 4\n", "commas")]
+)
+def test_tables_from_data_frames(write, text, message):
+    with pytest.raises(ValueError, match=message):
+        WordVectors.load(write(text))
+
+
 def test_a_large_model_is_mapped_not_read(tmp_path, python):
     path = tmp_path / "large.bin"
     head = struct.pack("<14id3i2q", 793712314, 12, 100, 5, 5, 5, 5, 1, 2, 2, 5_000_000, 3, 6, 100, 0, 1, 1, 0, 1, -1)

@@ -89,6 +89,10 @@ def _dim_without_header(file: File, head: bytes) -> int:
             f"{file} is not a file of word vectors (word2vec, GloVe or fastText): it starts "
             f"{lines[0][:60].decode(errors='replace')!r}"
         )
+    if max(counts) > 2 and lines[0].split()[-max(counts) :] == [b"%d" % column for column in range(max(counts))]:
+        raise ValueError(f"{file} starts with a row of column numbers; remove it, or save with header=False")
+    if all(re.search(rb"\d[,;]\s+\S+\s*$", line) for line in lines):
+        raise ValueError(f"{file} has commas or semicolons between its numbers; save it with spaces or tabs alone")
     if all(b"." in line.split()[0] and text.NUMBER.fullmatch(line.split()[0]) for line in lines):
         raise ValueError(f"{file} has numbers but no words; use WordVectors(words, numpy.loadtxt(path))")
     return dim

@@ -1,0 +1,140 @@
+"""Files that list words: with their counts, as rated pairs, or as analogies."""
+
+import itertools
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skipvec.text.corpus import Corpus
+from skipvec.text.labelled import score_of
+from skipvec.text.tables import cells_of
+
+_SEPARATORS = "\t;|, "
+_LINES_SAMPLED = 100
+_LINES_ABOVE = 3  # a title and a header
+_FIGURES = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
+_RATING = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
+_NO_RATING = ("", "-", "na", "n/a", "nan")
+_COUNT = re.compile(r"[1-9]\d{0,2}([,\s]\d{3})+|\d+(\.\d+)?([eE][-+]?\d+)?")
+_POINT_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})?")
+
+
+class _CountLayout(NamedTuple):
+    separator: str
+    word: int
+    count_at: int
+
+    def cells(self, line: str) -> tuple[str, str]:
+        """The word and the count, or blanks. A column before both is a rank."""
+        cells = _cells(line, self.separator)
+        width = max(self.word, self.count_at) + 1
+        fits = len(cells) == width and (width == 2 or cells[0].isdecimal()) and len(cells[self.word].split()) == 1
+        return (cells[self.word], cells[self.count_at]) if fits else ("", "")
+
+
+_COUNT_LAYOUTS = [_CountLayout(mark, *places) for places in ((0, 1), (1, 0), (1, 2)) for mark in _SEPARATORS]
+
+
+def read_counts(corpus: Corpus) -> dict[str, float] | None:
+    """None if the text is prose. Other short lines that start or end with a number are counts, or else an error."""
+    sample = [line for _, line in itertools.islice(_lines(corpus), _LINES_SAMPLED)]
+    layout = max(_COUNT_LAYOUTS, key=lambda one: sum(bool(_COUNT.fullmatch(one.cells(line)[1])) for line in sample))
+    has_figures = [bool(_FIGURES.match(layout.cells(line)[1])) for line in sample[: _LINES_ABOVE + 1]]
+    above = has_figures.index(True) if any(has_figures) else 0
+    if sum(map(_is_listing, sample[above:])) <= 0.75 * len(sample[above:]):
+        return None
+    counts: dict[str, float] = {}
+    figures = set()
+    for number, line in itertools.islice(_lines(corpus), above, None):
+        word, count = layout.cells(line)
+        if not _COUNT.fullmatch(count):
+            raise ValueError(
+                f"{corpus._name()}, line {number}: expected a word and its count, but found {line[:60]!r}. If this is "
+                "prose, pass it as Corpus(..., format='text')"
+            )
+        counts[word] = counts.get(word, 0) + float("".join(count.split()).replace(",", ""))
+        figures.add(count)
+    if all(map(_POINT_IN_THOUSANDS.fullmatch, figures)) and {"." in count for count in figures} == {True, False}:
+        raise ValueError(f"{corpus._name()} has counts such as 12.345, whose point may mark thousands; write 12345")
+    return counts
+
+
+def read_rated_pairs(path: str | os.PathLike[str], encoding: str) -> list[tuple[str, str, float]]:
+    """Each row has two words, and a rating where most have their first number. Titles and headers are skipped."""
+    lines = _lines_without_comments(path, encoding)
+    layouts = Counter(
+        (separator, column)
+        for separator in _SEPARATORS
+        for _, line in lines[:_LINES_SAMPLED]
+        if (column := _first_rating(_pair_cells(line, separator)))
+    )
+    if not layouts:
+        raise ValueError(f"{path} has no rows of two words and a rating")
+    (separator, column), _ = layouts.most_common(1)[0]
+    pairs: list[tuple[str, str, float]] = []
+    for number, line in lines:
+        cells = [*_pair_cells(line, separator), *[""] * (column + 1)]
+        lacks_rating = cells[column].lower() in _NO_RATING and " " not in cells[0] and cells[1] and separator != " "
+        if _RATING.fullmatch(cells[column]):
+            pairs.append((cells[0], cells[1], score_of(cells[column], f"{path}, line {number}")))
+        elif pairs or lacks_rating:
+            raise ValueError(f"{path}, line {number}: expected two words and a rating, but found {line[:80]!r}")
+    return pairs
+
+
+def read_analogies(path: str | os.PathLike[str], encoding: str) -> list[tuple[str, list[str]]]:
+    """Each question's section and its four words. A line such as ": family" starts a section."""
+    section = ""
+    questions = []
+    for number, line in _lines_without_comments(path, encoding):
+        words = re.split(r"[\s,;]+", line.rstrip(",;"))
+        if line.startswith(":"):
+            section = line[1:].strip(" \t,;")
+        elif len(words) == 4:
+            questions.append((section, words))
+        else:
+            raise ValueError(f"{path}, line {number}: expected four words or ': section', but found {line[:80]!r}")
+    if not questions:
+        raise ValueError(f"{path} has no analogy questions")
+    return questions
+
+
+def _lines(corpus: Corpus) -> Iterator[tuple[int, str]]:
+    """Those that are not blank, with their numbers."""
+    lines = enumerate(map(str, Corpus(corpus.source, encoding=corpus.encoding, errors=corpus.errors, format="text")), 1)
+    return ((number, line.strip()) for number, line in lines if line.strip(" \t,;"))
+
+
+def _lines_without_comments(path: str | os.PathLike[str], encoding: str) -> list[tuple[int, str]]:
+    return [(number, line) for number, line in _lines(Corpus(path, encoding=encoding)) if not line.startswith("#")]
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """Between tabs or spaces a quote may be a word. Empty cells at the end are dropped."""
+    if separator.isspace():
+        cells = line.split(separator.strip(" ") or None)
+        cells = [cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell for cell in cells]
+    else:
+        cells = cells_of(line.rstrip(separator), separator)
+    return [cell.strip() for cell in cells]
+
+
+def _is_listing(line: str) -> bool:
+    fields = re.findall(r'[^\s,;|"]+', line[:200])
+    numbers = [bool(_FIGURES.fullmatch(field)) for field in fields]
+    return numbers.count(False) <= 3 and any(numbers[:2] + numbers[-1:])
+
+
+def _pair_cells(line: str, separator: str) -> list[str]:
+    cells = _cells(line, separator)
+    has_row_number = len(cells) > 3 and (cells[0].isdigit() or not cells[0]) and not _RATING.fullmatch(cells[2])
+    return cells[has_row_number:]
+
+
+def _first_rating(cells: list[str]) -> int | None:
+    """A word with a number after it is a sign of the wrong separator."""
+    if any(_FIGURES.fullmatch(part) for cell in cells[:2] for part in cell.split()[1:]):
+        return None
+    return next((at for at in range(2, len(cells)) if _RATING.fullmatch(cells[at])), None)

@@ -1,0 +1,65 @@
+import pytest
+
+from skipvec import Corpus
+from skipvec.text.word_lists import read_counts, read_rated_pairs
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the 1200\nof 7\n",
+        "the\t1,200\nof\t7\n",
+        "the;1\u00a0200;\nof;7;\n",
+        "the, 1200\nof, 7\n",
+        'Counts from 2002\nword,count\n"the","1,200"\nof,7\n',
+        ",word,count\n0,the,1200\n1,of,7\n",
+        "   1200 the\n      7 of\n",
+        "the 1.2e3\nof 7.0\n",
+    ],
+)
+def test_counts_as_people_save_them(write, text):
+    assert read_counts(Corpus(write(text))) == {"the": 1200, "of": 7}
+
+
+def test_punctuation_can_be_counted(write):
+    assert read_counts(Corpus(write(', 9\n" 8\nso, 7\n; 6\n'))) == {",": 9, '"': 8, "so,": 7, ";": 6}
+
+
+def test_counts_in_another_codec(write):
+    assert read_counts(Corpus(write("café 2\n".encode("cp1252")), encoding="cp1252")) == {"café": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("the\t1.234.567\nof\t7\n", "line 1: expected a word and its count"),
+        ("the\t12.345\nof\t7\n", "may mark thousands"),
+        ("the 12 5\nof 7 3\n", "line 1: expected a word and its count"),
+        ("the,12,x\nof,7,y\n", "line 1: expected a word and its count"),
+    ],
+)
+def test_unclear_counts_are_not_taken_for_prose(write, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_counts(Corpus(write(text)))
+
+
+def test_prose_has_no_counts(write):
+    assert read_counts(Corpus(write("Chapter 1\nIn 1984 there were 3 of them in all\nThe end\n"))) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Our ratings from 2002\none\ttwo\tscore\na\tb\t1.5\nc\td\t2\n",
+        "a b 1,5 7,1\nc d 2 7,1\n",
+        "a,b,15e-1\nc,d,2e0\n",
+    ],
+)
+def test_ratings(write, text):
+    assert read_rated_pairs(write(text), "utf-8") == [("a", "b", 1.5), ("c", "d", 2)]
+
+
+@pytest.mark.parametrize("missing", ["", "n/a"])
+def test_a_first_pair_without_a_rating_is_no_header(write, missing):
+    with pytest.raises(ValueError, match="line 1"):
+        read_rated_pairs(write(f"a,b,{missing}\nc,d,2\n"), "utf-8")
