@@ -101,7 +101,7 @@ class Pairs:
     def without(self, texts: Source | Self) -> Self:
         """The pairs that hold none of these texts or pairs' texts, whatever their case, spacing and punctuation."""
         documents = texts.first + texts.second if isinstance(texts, Pairs) else as_corpus(texts)
-        unwanted = set()
+        unwanted: set[str] = set()
         for document in documents:  # which may be a pair, as a tuple or with a tab
             parts = document.split("\t") if isinstance(document, str) else document if len(document) <= 3 else ()
             unwanted.update(map(comparable, [document, *parts]))

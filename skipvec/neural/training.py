@@ -156,7 +156,7 @@ def train(learner: Learner, schedule: Schedule, run: Run, inputs: NDArray[Any]) 
                 for kind, value in optimizer.state[parameter].items()
             }
             latest = arrays_of(learner)
-            if not all(np.isfinite(values).all() for values in (errors, *latest.values())):
+            if not all(np.isfinite(values).all() for values in [np.array(errors), *latest.values()]):
                 raise divergence(schedule.learning_rate)
             run = Run(run.seed, fingerprint, [*run.losses, total / len(examples)], errors, latest, run.best, moments)
             run = run if run.epochs_since_best else dataclasses.replace(run, best=latest)

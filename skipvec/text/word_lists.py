@@ -77,7 +77,7 @@ def read_rated_pairs(path: str | os.PathLike[str], encoding: str) -> list[tuple[
     for number, line in lines:
         cells = [*_pair_cells(line, separator), *[""] * (column + 1)]
         lacks_rating = cells[column].lower() in _NO_RATING and " " not in cells[0] and cells[1] and separator != " "
-        if _RATING.fullmatch(cells[column]):
+        if _RATING.fullmatch(cells[column]) and all(cells[:2]):
             pairs.append((cells[0], cells[1], score_of(cells[column], f"{path}, line {number}")))
         elif pairs or lacks_rating:
             raise ValueError(f"{path}, line {number}: expected two words and a rating, but found {line[:80]!r}")
