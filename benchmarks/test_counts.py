@@ -70,7 +70,7 @@ def test_coverage_of_a_large_test_text(race, raw_text):
     ]
 
 
-@pytest.mark.parametrize("analysis", ["coverage_by_size", "coverage_by_document", "contamination"])
+@pytest.mark.parametrize("analysis", ["coverage_by_size", "coverage_by_document", "skips_or_data", "contamination"])
 def test_analyses(race, train_text, test_text, analysis):
     race.ours(lambda: getattr(skipvec, analysis)(train_text, test_text, n_jobs=THREADS))
 

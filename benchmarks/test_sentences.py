@@ -76,6 +76,19 @@ def test_near_duplicates(race, sentences, vectors):
     race.time("nearest", lambda: skipvec.nearest(matrix))
 
 
+def test_nb_scaling(race, imdb):
+    texts, labels = imdb["train"]
+    counts, is_positive = SkipgramVectorizer(ngram_range=(1, 2)).fit_transform(texts), np.array(labels) == "pos"
+
+    def with_scipy():
+        present = counts.sign()
+        p, q = (1 + np.ravel(present[rows].sum(axis=0)) for rows in (is_positive, ~is_positive))
+        return present.multiply(np.log(p / p.sum() / (q / q.sum()))).tocsr()
+
+    ours = race.ours(lambda: skipvec.NBScaler().fit_transform(counts, labels))
+    assert abs(ours - race.peer("SciPy", with_scipy, rounds=3)).max() < 1e-4
+
+
 def nbsvm(longest, **features):
     return make_pipeline(SkipgramVectorizer(ngram_range=(1, longest), n_jobs=THREADS, **features), NBSVM())
 

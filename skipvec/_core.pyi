@@ -92,11 +92,11 @@ class GramKeys:
         min_count: int,
         memory: int,
         ids_are_mapped: bool,
-        descriptors: tuple[int, int, int],
+        descriptors: list[int],
         wide_counts: bool,
         threads: int,
         report: _Report,
-    ) -> int: ...
+    ) -> tuple[int, NDArray[np.uint8], NDArray[np.uint8]]: ...
 
 class FeatureIndex:
     def __init__(self, keys: GramKeys, features: _Keys) -> None: ...

@@ -114,13 +114,15 @@ size_t Tally::run(const Crew& crew) const {
   for (unsigned thread = 0; thread < std::min<uint64_t>(threads, task_count); ++thread) {
     sources.emplace_back(shape.width, bits, pool_bytes, file);
   }
-  const Crew producers{.threads = threads, .poll = [&](double share) { crew.poll(share / 2); }};
+  const bool is_brief = most_records < kRecordsInPartition;
+  const Crew producers{.threads = threads, .poll = [&](double share) { crew.poll(share / 2); }, .is_brief = is_brief};
   producers.run(task_count, [&](Tasks& tasks, unsigned thread) {
     for (uint64_t task = 0; tasks.take(task);) produce(task, sources[thread]);
   });
 
   Turns turns;
-  const Crew mergers{.threads = threads, .poll = [&](double share) { crew.poll((1 + share) / 2); }};
+  const Crew mergers{
+      .threads = threads, .poll = [&](double share) { crew.poll((1 + share) / 2); }, .is_brief = is_brief};
   mergers.run(uint64_t{1} << bits, [&](Tasks& tasks, unsigned /*thread*/) {
     Merger merger(*this, sources, table_bytes, turns, tasks);
     for (uint64_t partition = 0; tasks.take(partition);) merger.merge(partition, bits);

@@ -13,6 +13,11 @@ double Tasks::share_taken() const {
 
 void Crew::run(uint64_t task_count, const std::function<void(Tasks&, unsigned)>& work) const {
   Tasks tasks(task_count);
+  if (is_brief) {
+    if (task_count > 0) work(tasks, 0);
+    poll(1);
+    return;
+  }
   const auto work_or_stop_all = [&](unsigned thread) {
     try {
       work(tasks, thread);

@@ -43,6 +43,7 @@ using Poll = std::function<void(double)>;
 struct Crew {
   unsigned threads;
   Poll poll;
+  bool is_brief = false;  // too little work to be worth starting a thread: the caller does it, and polls at the end
 
   // Calls work(tasks, thread index) on each thread. All threads have ended when this returns or rethrows.
   void run(uint64_t task_count, const std::function<void(Tasks&, unsigned)>& work) const;

@@ -40,9 +40,9 @@ Array<uint64_t> changed_copy(const GramKeys& keys, const Array<uint64_t>& packed
   return copy;
 }
 
-uint64_t count(const GramKeys& keys, const Array<uint32_t>& ids, const Array<int64_t>& ends, uint64_t min_count,
-               size_t memory, bool ids_are_mapped, std::array<int, 3> descriptors, bool wide_counts, unsigned threads,
-               const py::function& report) {
+py::tuple count(const GramKeys& keys, const Array<uint32_t>& ids, const Array<int64_t>& ends, uint64_t min_count,
+                size_t memory, bool ids_are_mapped, std::array<int, 3> descriptors, bool wide_counts, unsigned threads,
+                const py::function& report) {
   const Runs sentences = runs_of(ids, ends);
   const CountOptions options{.min_count = min_count,
                              .memory = memory,
@@ -52,7 +52,8 @@ uint64_t count(const GramKeys& keys, const Array<uint32_t>& ids, const Array<int
                              .count_descriptor = descriptors[2],
                              .wide_counts = wide_counts};
   const Crew crew{.threads = threads, .poll = poll_of(report)};
-  return unlocked([&] { return count_grams(sentences, keys, options, crew); });
+  Counted counted = unlocked([&] { return count_grams(sentences, keys, options, crew); });
+  return py::make_tuple(counted.total, to_array(std::move(counted.keys)), to_array(std::move(counted.counts)));
 }
 
 // A list of (columns, counts, row sizes) for consecutive rows.

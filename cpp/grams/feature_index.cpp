@@ -84,8 +84,8 @@ void FeatureIndex::find(std::span<const uint64_t> keys, Buffer<uint32_t>& column
   }
 }
 
-std::vector<FeatureRows> FeatureIndex::rows(Runs sentences, std::span<const int64_t> document_ends,
-                                            const Crew& crew) const {
+std::vector<FeatureRows> FeatureIndex::rows(Runs sentences, std::span<const int64_t> document_ends, Crew crew) const {
+  crew.is_brief = sentences.ids.size() * keys_.pattern_count() < kKeysInTask;
   const Runs documents{.ids = sentences.ids, .ends = document_ends};
   std::vector<size_t> firsts{0};  // of each task's documents, and then their number
   for (size_t document = 1; document <= document_ends.size(); ++document) {

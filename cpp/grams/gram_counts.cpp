@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/tally.h"
 
@@ -36,8 +37,32 @@ Buffer<Count> keep_frequent(std::span<uint64_t> entries, size_t width, uint64_t 
   return counts;
 }
 
+// Appends to a file, or to memory if the descriptor is negative.
+class Output {
+ public:
+  Output(int descriptor, size_t most_bytes) : file_(descriptor), is_file_(descriptor >= 0) {
+    if (!is_file_) memory_.reserve(most_bytes);  // pages that stay unused cost nothing
+  }
+
+  template <class T>
+  void append(std::span<T> values) {
+    if (is_file_) {
+      file_.append_values(values);
+    } else if (!values.empty()) {
+      memory_.resize(memory_.size() + values.size_bytes());
+      std::memcpy(&memory_[memory_.size() - values.size_bytes()], values.data(), values.size_bytes());
+    }
+  }
+  Buffer<uint8_t> take() { return std::move(memory_); }
+
+ private:
+  ScratchFile file_;
+  bool is_file_;
+  Buffer<uint8_t> memory_;
+};
+
 template <class Count>
-uint64_t count_as(Runs sentences, const GramKeys& keys, const CountOptions& options, const Crew& crew) {
+Counted count_as(Runs sentences, const GramKeys& keys, const CountOptions& options, const Crew& crew) {
   const size_t words = sentences.ids.size();
   const size_t batch = keys.batch_positions();
   const size_t task_words = batch * kBatchesInTask;
@@ -54,29 +79,30 @@ uint64_t count_as(Runs sentences, const GramKeys& keys, const CountOptions& opti
     if (options.ids_are_mapped) release_before(sentences.ids, task * task_words, end);
   };
 
-  ScratchFile key_file(options.key_descriptor);
-  ScratchFile count_file(options.count_descriptor);
+  const size_t most_records = words * keys.pattern_count();
+  Output key_output(options.key_descriptor, most_records * keys.width() * sizeof(uint64_t));
+  Output count_output(options.count_descriptor, most_records * sizeof(Count));
   const auto consume = [&](std::span<uint64_t> entries) {
     return [&, entries, counts = keep_frequent<Count>(entries, keys.width(), options.min_count)]() mutable {
-      key_file.append_values(entries.first(counts.size() * keys.width()));
-      count_file.append_values(std::span(counts));
+      key_output.append(entries.first(counts.size() * keys.width()));
+      count_output.append(std::span(counts));
     };
   };
   const uint64_t one = 1;
   const Tally tally{.shape = {.width = keys.width(), .tag_bits = 0, .weights = {&one, 1}},
-                    .most_records = words * keys.pattern_count(),
+                    .most_records = most_records,
                     .memory = options.memory,
                     .spill_descriptor = options.spill_descriptor,
                     .task_count = (words + task_words - 1) / task_words,
                     .produce = produce,
                     .consume = consume};
   static_cast<void>(tally.run(crew));
-  return total;
+  return {.total = total, .keys = key_output.take(), .counts = count_output.take()};
 }
 
 }  // namespace
 
-uint64_t count_grams(Runs sentences, const GramKeys& keys, const CountOptions& options, const Crew& crew) {
+Counted count_grams(Runs sentences, const GramKeys& keys, const CountOptions& options, const Crew& crew) {
   return (options.wide_counts ? count_as<uint64_t> : count_as<uint32_t>)(sentences, keys, options, crew);
 }
 

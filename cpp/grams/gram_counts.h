@@ -11,12 +11,17 @@ struct CountOptions {
   size_t memory;
   bool ids_are_mapped;  // from a file, so that their pages can be given back after use
   int spill_descriptor;
-  int key_descriptor;    // gets the scrambled keys, in rising order
-  int count_descriptor;  // gets their counts
+  int key_descriptor;    // gets the scrambled keys, in rising order; if negative, the result has them
+  int count_descriptor;  // the same for their counts
   bool wide_counts;      // as uint64, not uint32
 };
 
-// Returns the occurrences of all grams, those under min_count included.
-uint64_t count_grams(Runs sentences, const GramKeys& keys, const CountOptions& options, const Crew& crew);
+struct Counted {
+  uint64_t total;  // the occurrences of all grams, those under min_count included
+  Buffer<uint8_t> keys;
+  Buffer<uint8_t> counts;
+};
+
+Counted count_grams(Runs sentences, const GramKeys& keys, const CountOptions& options, const Crew& crew);
 
 }  // namespace skipvec

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <numeric>
 #include <stdexcept>
 
 namespace skipvec {
@@ -28,6 +29,30 @@ constexpr auto kPadding = [] {
 uint64_t folded_product(uint64_t a, uint64_t b) {
   const __uint128_t product = static_cast<__uint128_t>(a) * b;
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+struct Ranked {
+  uint64_t head;    // the first bytes as a number that sorts like them
+  uint32_t rarity;  // rises as the count falls; 0 for all frequent words
+  uint32_t id;
+};
+constexpr unsigned kDigitBits = 11;
+constexpr uint32_t kDigits = 1U << kDigitBits;
+
+// A radix sort by rarity and then head, which leaves only frequent words and ties to be compared.
+void sort_roughly(Buffer<Ranked>& order) {
+  Buffer<Ranked> sorted(order.size());
+  const auto sort_by = [&](const auto& digit_of) {
+    std::array<uint32_t, kDigits> starts{};
+    for (const Ranked& ranked : order) ++starts[digit_of(ranked)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (const Ranked& ranked : order) sorted[starts[digit_of(ranked)]++] = ranked;
+    order.swap(sorted);
+  };
+  for (unsigned shift = 0; shift < 64; shift += kDigitBits) {
+    sort_by([shift](const Ranked& ranked) { return (ranked.head >> shift) % kDigits; });
+  }
+  sort_by([](const Ranked& ranked) { return ranked.rarity; });
 }
 
 }  // namespace
@@ -181,22 +206,26 @@ size_t Vocabulary::bytes() const {
 }
 
 Vocabulary Vocabulary::sorted(int64_t min_count, size_t most_words) const {
-  struct Ranked {
-    int64_t count;
-    uint64_t head;  // the first bytes as a number that sorts like them: it settles nearly every tie
-    uint32_t id;
-  };
   Buffer<Ranked> order;
   order.reserve(size());
   for (uint32_t id = 0; id < size(); ++id) {
     if (counts_[id] < min_count) continue;
     const uint64_t head = keys_[id + 1].low & ~kPadding[std::min(word(id).size(), kKeyBytes)][0];
-    order.push_back({.count = counts_[id], .head = __builtin_bswap64(head), .id = id});
+    const bool is_rare = size() >= kDigits && counts_[id] < kDigits - 1;  // few words are all compared
+    const uint32_t rarity = is_rare ? kDigits - 1 - std::max<int64_t>(counts_[id], 0) : 0;
+    order.push_back({.head = __builtin_bswap64(head), .rarity = rarity, .id = id});
   }
-  std::ranges::sort(order, [&](const Ranked& a, const Ranked& b) {
-    if (a.count != b.count) return a.count > b.count;
-    return a.head != b.head ? a.head < b.head : word(a.id) < word(b.id);
-  });
+  if (size() >= kDigits) sort_roughly(order);
+  for (auto first = order.begin(); first != order.end();) {
+    const auto last = std::find_if(first, order.end(), [&](const Ranked& other) {
+      return other.rarity != first->rarity || (other.rarity != 0 && other.head != first->head);
+    });
+    std::sort(first, last, [&](const Ranked& a, const Ranked& b) {
+      if (counts_[a.id] != counts_[b.id]) return counts_[a.id] > counts_[b.id];
+      return a.head != b.head ? a.head < b.head : word(a.id) < word(b.id);
+    });
+    first = last;
+  }
   order.resize(std::min(order.size(), most_words));
   Vocabulary result;
   result.slots_.assign(std::bit_ceil((order.size() + 1) * kSlotsPerWord), 0);
@@ -204,7 +233,15 @@ Vocabulary Vocabulary::sorted(int64_t min_count, size_t most_words) const {
   result.spelling_ends_.reserve(order.size() + 1);
   result.counts_.reserve(order.size());
   result.spellings_.reserve(spellings_.size());
-  for (const Ranked& ranked : order) result.add(keys_[ranked.id + 1], word(ranked.id), ranked.count);
+  for (size_t rank = 0; rank < order.size(); ++rank) {
+    const auto id_at = [&](size_t ahead) { return order[std::min(rank + ahead, order.size() - 1)].id; };
+    __builtin_prefetch(&keys_[id_at(2 * kLookAhead) + 1]);
+    __builtin_prefetch(&spelling_ends_[id_at(2 * kLookAhead)]);
+    __builtin_prefetch(&counts_[id_at(kLookAhead)]);
+    __builtin_prefetch(word(id_at(kLookAhead)).data());
+    __builtin_prefetch(&result.slots_[hash_of(keys_[id_at(kLookAhead) + 1]) & (result.slots_.size() - 1)], 1);
+    result.add(keys_[id_at(0) + 1], word(id_at(0)), counts_[id_at(0)]);
+  }
   return result;
 }
 

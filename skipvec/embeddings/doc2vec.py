@@ -134,11 +134,11 @@ class _DocumentTrainer(WindowTrainer):
         super().__init__(model, job, _objective(model.get_params(deep=False)))
         self.ends = job.text.document_ends
         if job.previous is None:
-            self.documents = random_weights(len(self.ends), self.dim, job.seed_for("documents"))
+            self.documents = random_weights(len(self.ends), self.dim, job.seed_for("documents"), job.reading.threads)
             self.documents[np.diff(self.ends, prepend=0) == 0] = 0
         else:
             self.documents = padded_copy(job.previous.weights["documents"])
 
     def snapshot(self, *, final: bool) -> tuple[WordVectors, Arrays]:
         vectors, weights = super().snapshot(final=final)
-        return vectors, {**weights, "documents": self.keep(self.documents, copy=True)}
+        return vectors, {**weights, "documents": self.keep(self.documents, final=final)}

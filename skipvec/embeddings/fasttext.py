@@ -101,7 +101,7 @@ class _SubwordTrainer(WindowTrainer):
 
     def snapshot(self, *, final: bool) -> tuple[WordVectors, Arrays]:
         job = self.job
-        rows = self.keep(self.input, copy=not final)
+        rows = self.keep(self.input, final=final)
         subwords = dataclasses.replace(self.subwords, matrix=rows[len(job.words) :])
         vectors = WordVectors._of(job.words, rows[: len(job.words)], job.counts, job.reading.tokenizer, subwords)
-        return vectors, {"output": self.keep(self.output, copy=not final)}
+        return vectors, {"output": self.keep(self.output, final=final)}

@@ -113,7 +113,9 @@ class _GloveTrainer:
                 array[self.slots] = job.previous.weights[name]
             return
         for side, slots in enumerate(self.slots):
-            self.vectors[slots] = random_weights(len(slots), dim, job.seed_for("input", side))[:, :dim] / 2
+            start = random_weights(len(slots), dim, job.seed_for("input", side), job.reading.threads)
+            start /= 2
+            self.vectors[slots] = start[:, :dim]
         if model.initial_vectors is not None:
             here, vectors = job.starting_vectors(model.initial_vectors)
             self.vectors[self.slots[:, here]] = vectors / 2

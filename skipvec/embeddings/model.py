@@ -93,7 +93,7 @@ class Trainer(Protocol):
         """Returns the mean loss, or raises `divergence`."""
 
     def snapshot(self, *, final: bool) -> tuple[WordVectors, Arrays]:
-        """The weights so far. They are copies unless `final` is set."""
+        """The weights so far. With `final` they are not copies, and training cannot go on."""
 
 
 class EmbeddingModel(BaseEstimator, abc.ABC):  # type: ignore[misc]

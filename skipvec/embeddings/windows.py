@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from skipvec import _core
 from skipvec.embeddings.fitting import Callback, Checkpoint, divergence
 from skipvec.embeddings.model import Arrays, EmbeddingModel, Job
-from skipvec.embeddings.weights import random_weights, zero_weights
+from skipvec.embeddings.weights import packed_in_place, random_weights, zero_weights
 from skipvec.runtime.arguments import real_number, whole_number
 from skipvec.text.corpus import Source
 from skipvec.vectors.word_vectors import WordVectors
@@ -80,7 +80,7 @@ class WindowTrainer:
 
     def __init__(self, model: WindowModel, job: Job, objective: _core.Objective, extra_rows: int = 0) -> None:
         self.model, self.job, self.dim = model, job, model.dim
-        self.input = random_weights(len(job.words) + extra_rows, self.dim, job.seed_for("input"))
+        self.input = random_weights(len(job.words) + extra_rows, self.dim, job.seed_for("input"), job.reading.threads)
         self.output = zero_weights(len(job.words), self.dim)
         self.ends = job.text.sentence_ends
         self.documents: NDArray[np.float32] | None = None
@@ -116,12 +116,12 @@ class WindowTrainer:
         return total / predictions if predictions else math.nan
 
     def snapshot(self, *, final: bool) -> tuple[WordVectors, Arrays]:
-        words = self.keep(self.input[: len(self.job.words)], copy=True)
+        words = self.keep(self.input[: len(self.job.words)], final=final)
         vectors = WordVectors._of(self.job.words, words, self.job.counts, self.job.reading.tokenizer)
-        return vectors, {"output": self.keep(self.output, copy=not final)}
+        return vectors, {"output": self.keep(self.output, final=final)}
 
-    def keep(self, weights: NDArray[np.float32], *, copy: bool) -> NDArray[np.float32]:
-        """The weights without their padding, once they are known to be finite."""
+    def keep(self, weights: NDArray[np.float32], *, final: bool) -> NDArray[np.float32]:
+        """The weights without their padding, once they are known to be finite. `final` spoils the original."""
         if weights.size and not math.isfinite(float(weights.max()) - float(weights.min())):
             raise divergence(self.model.learning_rate)
-        return weights[:, : self.dim].copy() if copy else weights[:, : self.dim]
+        return packed_in_place(weights, self.dim) if final else weights[:, : self.dim].copy()

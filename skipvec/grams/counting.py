@@ -1,5 +1,6 @@
-"""Runs the native counter, whose table goes to temporary files and comes back mapped."""
+"""Runs the native counter. A large table goes to temporary files and comes back mapped."""
 
+import contextlib
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,25 +28,27 @@ def count_dtype(most: int) -> type[np.uint32] | type[np.uint64]:
 
 def count_keys(layout: _core.GramKeys, text: Encoded, min_count: int, memory: int, reading: Reading) -> KeyCounts:
     """Count the grams of `layout`. The files have no names, so nothing can be left behind."""
-    dtype = count_dtype(len(text.ids) * layout.pattern_count)
-    with (
-        scratch_file(reading.temp_dir) as key_file,
-        scratch_file(reading.temp_dir) as count_file,
-        scratch_file(reading.temp_dir, explain_errors=True) as spill_file,
-        Progress("Counting", len(text.ids), "words", enabled=reading.progress) as bar,
-    ):
-        total = layout.count(
+    most = len(text.ids) * layout.pattern_count
+    dtype = count_dtype(most)
+    is_large = most * 8 * (layout.width + 1) > memory // 8
+    with contextlib.ExitStack() as stack:
+        files = [stack.enter_context(scratch_file(reading.temp_dir)) for _ in range(2 * is_large)]
+        spill_file = stack.enter_context(scratch_file(reading.temp_dir, explain_errors=True))
+        bar = stack.enter_context(Progress("Counting", len(text.ids), "words", enabled=reading.progress))
+        total, *table = layout.count(
             text.ids,
             text.sentence_ends,
             min_count=min_count,
-            memory=memory,
+            memory=memory if is_large else memory - memory // 8,
             ids_are_mapped=is_mapped(text.ids),
-            descriptors=(spill_file.fileno(), key_file.fileno(), count_file.fileno()),
+            descriptors=[spill_file.fileno(), *([file.fileno() for file in files] or [-1, -1])],
             wide_counts=dtype is np.uint64,
             threads=reading.threads,
             report=bar.update,
         )
-        return KeyCounts(map_file(key_file, np.uint64).reshape(-1, layout.width), map_file(count_file, dtype), total)
+        keys, counts = [map_file(file, np.uint8) for file in files] or table
+    keys.flags.writeable = counts.flags.writeable = False
+    return KeyCounts(keys.view(np.uint64).reshape(-1, layout.width), counts.view(dtype), total)
 
 
 def key_order(keys: NDArray[np.uint64]) -> NDArray[np.intp]:

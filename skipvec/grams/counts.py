@@ -26,7 +26,7 @@ def count_skipgrams(
     progress: bool = True,
     client: Any = None,
 ) -> SkipgramCounts:
-    """Count every k-skip-n-gram exactly. What does not fit in `memory` goes to `temp_dir`, as does the result.
+    """Count every k-skip-n-gram exactly. What does not fit in `memory` goes to `temp_dir`, as does a large result.
 
     Args:
         source: A path, an iterable of documents, or a `Corpus`.

@@ -1,5 +1,6 @@
 """Runs a function on every block of a corpus, on several threads."""
 
+import functools
 import math
 import queue
 import threading
@@ -9,6 +10,7 @@ from typing import TypeAlias
 
 from skipvec.runtime.progress import Progress
 from skipvec.text.blocks import Block, BlockReader
+from skipvec.text.corpus import CHUNK_BYTES
 
 _SMALL_TEXT_BYTES = 1 << 16
 _FIRST_HELPERS = 4
@@ -24,9 +26,7 @@ def scan_blocks(
 
     All threads have ended when this returns or raises. Of several errors, the first in the text is raised.
     """
-    # Freeing one larger block raises glibc's threshold for giving memory back. Below it, the buffers of every block
-    # would be returned to the kernel and faulted in again, which costs a third of a scan.
-    bytes(8 * reader.size)
+    _keep_freed_memory()
     with Progress(label, *reader.extent(), enabled=progress) as bar:
         streams = [_Stream(number, blocks) for number, blocks in enumerate(reader.streams(bar.advance))]
         scan = _Scan(streams, new_handler)
@@ -58,6 +58,15 @@ def scan_blocks(
                 stream.close()
         if scan.errors:
             raise min(scan.errors, key=lambda failure: failure[0])[1]
+
+
+@functools.cache
+def _keep_freed_memory() -> None:
+    """Freeing one larger block raises glibc's threshold for giving memory back, for good.
+
+    Below it, the buffers of every block would be returned to the kernel and faulted in again: a third of a scan.
+    """
+    bytes(8 * CHUNK_BYTES)
 
 
 class _Stream:

@@ -27,7 +27,7 @@ def test_hundreds_of_spills_under_a_low_file_limit_change_nothing(python):
 @pytest.mark.parametrize(("window", "memory", "n_jobs"), [(1, "1GB", 1), (15, "1MB", 3), (300, "100KB", 2)])
 def test_counts_equal_brute_force(window, memory, n_jobs, monkeypatch):
     """With zero vectors and a tiny alpha-weighted step, the loss is a known function of all the counts."""
-    monkeypatch.setattr(glove, "random_weights", lambda rows, dim, seed: np.zeros((rows, dim)))
+    monkeypatch.setattr(glove, "random_weights", lambda rows, dim, *_: np.zeros((rows, dim)))
     sentences = [*zipf_sentences(200, 30, 400), zipf_sentences(3, 3000, 400, seed=1)[1]]
     counts = np.array(list(reference.cooccurrences(sentences, window).values()))
     model = GloVe(dim=2, window=window, min_count=1, epochs=1, x_max=1e12, alpha=1, memory=memory, n_jobs=n_jobs).fit(
