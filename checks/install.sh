@@ -18,7 +18,7 @@ case "${1:?name one of: wheel, sdist, git, oldest, old-cpu}" in
   wheel) install "$root"/dist/*.whl && chmod -R a-w env ;;
   sdist) install "$root"/dist/*.tar.gz ;;
   git) install "git+file://$root" ;;
-  old-cpu) install "$root"/dist/*.whl && python=(qemu-x86_64 -cpu Nehalem "${python[@]}") ;;
+  old-cpu) install "$root"/dist/*.whl && python=(env -u OPENBLAS_CORETYPE qemu-x86_64 -cpu Nehalem "${python[@]}") ;;
   oldest)
     grep -E '^(  "[a-z-]+>=|(plot|neural) = )' "$root/pyproject.toml" | grep -oE '[a-z-]+>=[0-9.]+' | sed 's/>=/==/' >oldest.txt
     install --constraint oldest.txt "$(echo "$root"/dist/*.whl)[plot,neural]" hypothesis pandas pytest
