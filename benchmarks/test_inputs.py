@@ -116,10 +116,10 @@ def text_of(wikipedia, prepared):
 @pytest.mark.parametrize(("operation", "kind"), CASES)
 def test_input(race, text_of, operation, kind):
     ours, name, peer = operation(text_of(kind), int(kind[4:]) if kind.startswith("dim") else 100)
-    rounds = {"tiny": 9, "ten times": 1, "a million words": 1}.get(kind, 3)
-    race.ours(ours, rounds=rounds)
+    is_quick = kind == "tiny" or (name == "Polars" and kind != "ten times")
+    race.ours(ours, rounds=15 if is_quick else 1 if name is None and kind == "a million words" else 3)
     if peer is not None:
-        race.peer(name, peer, rounds=3 if kind == "tiny" or name == "Polars" else 1)
+        race.peer(name, peer, rounds=15 if is_quick else 1)
 
 
 GROWING = {
@@ -136,7 +136,7 @@ GROWING = {
 
 @pytest.mark.parametrize("operation", GROWING)
 def test_growth(race, isolated, text_of, operation):
-    """Seconds, and MB above the interpreter's, for 1M and 10M words."""
+    """Seconds, and MB above the interpreter's, for 1M and 10M words; the best of three, as fresh memory is slow."""
     runs = []
     for kind in ("file", "ten times"):
         setup = f"""
@@ -146,7 +146,7 @@ vectors = skipvec.Word2Vec(epochs=1).fit({str(text_of("file").path)!r}).vectors_
 {GROWING[operation]}
 path = pathlib.Path({str(text_of(kind).path)!r})
 """
-        runs.append(isolated(setup, GROWING[operation]))
+        runs.append(min((isolated(setup, GROWING[operation]) for _ in range(3)), key=lambda run: run["seconds"]))
     race.record(runs[1]["seconds"])
     small, large = (run["peak_mb"] - run["before_mb"] for run in runs)
     race.note(

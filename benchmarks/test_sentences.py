@@ -85,8 +85,8 @@ def test_nb_scaling(race, imdb):
         p, q = (1 + np.ravel(present[rows].sum(axis=0)) for rows in (is_positive, ~is_positive))
         return present.multiply(np.log(p / p.sum() / (q / q.sum()))).tocsr()
 
-    ours = race.ours(lambda: skipvec.NBScaler().fit_transform(counts, labels))
-    assert abs(ours - race.peer("SciPy", with_scipy, rounds=3)).max() < 1e-4
+    ours = race.ours(lambda: skipvec.NBScaler().fit_transform(counts, labels), rounds=5)
+    assert abs(ours - race.peer("SciPy", with_scipy, rounds=5)).max() < 1e-4
 
 
 def nbsvm(longest, **features):

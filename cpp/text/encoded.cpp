@@ -21,6 +21,8 @@ Buffer<uint64_t> hash_runs(Runs runs, uint64_t seed) {
 EncodedText renumber(Runs sentences, std::span<const int64_t> document_ends, std::span<const uint32_t> new_ids) {
   EncodedText result;
   result.ids.resize(sentences.ids.size());
+  result.boundaries.sentence_ends.reserve(sentences.ends.size());
+  result.boundaries.document_ends.reserve(document_ends.size());
   uint32_t* out = result.ids.data();
   int64_t kept = 0;
   size_t document = 0;

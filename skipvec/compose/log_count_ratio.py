@@ -31,7 +31,8 @@ def checked_counts(estimator: Any, X: Any, *, reset: bool = False) -> Any:
 
 def checked_labels(estimator: Any, X: Any, y: Any) -> tuple[Any, NDArray[Any], NDArray[np.intp]]:
     """The counts, the classes in sorted order, and each row's class number."""
-    if isinstance(y, list | tuple) and any(map(is_null, y)):  # NumPy would make a class "nan" of it
+    may_lack_some = isinstance(y, list | tuple) and not set(map(type, y)) <= {str, int}
+    if may_lack_some and any(map(is_null, y)):  # NumPy would make a class "nan" of it
         raise ValueError("y has a missing label (None or NaN); leave out those rows")
     y = validate_data(estimator, y=y)
     X = checked_counts(estimator, X, reset=True)
@@ -52,11 +53,17 @@ def log_count_ratios(X: Any, classes: NDArray[np.intp], alpha: float, binarize: 
     counts = np.zeros((classes.max() + 1, X.shape[1]))
     _add_by_class(X.indptr, X.indices, X.data, classes, binarize, counts)
     totals = counts.sum(axis=0)
-    seen = totals > 0
     ratios = counts[1:].copy() if len(counts) == 2 else counts
+    smoothing = alpha * np.count_nonzero(totals)
     for row in ratios:
-        inside, outside = row[seen] + alpha, totals[seen] - row[seen] + alpha
-        row[seen] = np.log(inside / inside.sum()) - np.log(outside / outside.sum())
+        inside = row.sum()
+        outside = totals - row
+        outside += alpha
+        row += alpha
+        row /= outside
+        row *= (totals.sum() - inside + smoothing) / (inside + smoothing) if smoothing else 1
+        np.log(row, out=row)
+        row[totals == 0] = 0
     return ratios
 
 
@@ -101,8 +108,8 @@ def _add_by_class(
 ) -> None:
     for row in range(len(classes)):
         sums = out[classes[row]]
-        for at in range(starts[row], starts[row + 1]):
-            sums[columns[at]] += _value(counts[at], binarize)
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):  # unsigned, so never counted from the end
+            sums[np.uint64(columns[at])] += _value(counts[at], binarize)
 
 
 @kernel
@@ -118,11 +125,14 @@ def _scale(
 ) -> None:
     filled = 0
     for row in order:
+        own = slice(starts[row], starts[row + 1])
+        own_columns, own_counts = columns[own], counts[own]
         for number in range(len(ratios)):
-            for at in range(starts[row], starts[row + 1]):
-                out_columns[filled] = number * ratios.shape[1] + columns[at]
-                out_values[filled] = ratios[number, columns[at]] * _value(counts[at], binarize)
-                filled += 1
+            new_columns, new_values, factors = out_columns[filled:], out_values[filled:], ratios[number]
+            for at in range(len(own_columns)):
+                new_columns[at] = number * ratios.shape[1] + own_columns[at]
+                new_values[at] = factors[np.uint64(own_columns[at])] * _value(own_counts[at], binarize)
+            filled += len(own_columns)
 
 
 @kernel

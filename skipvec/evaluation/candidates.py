@@ -25,15 +25,15 @@ _LONGEST_DESCRIPTION = 300
 class Candidate:
     """An encoder, or a whole classifier."""
 
-    def __init__(self, name: str, model: Any) -> None:
+    def __init__(self, name: str, model: Any, threads: int) -> None:
         if isinstance(model, type | str):
             raise TypeError(f"{name!r} must be an object or a function, not {model!r}; skipvec.load opens a saved one")
         if isinstance(model, NBSVM):
             model = make_pipeline(SkipgramVectorizer(ngram_range=(1, 2), binary=True), model)
-        self.name, self._original = name, model
+        self.name, self._original, self._threads = name, model, threads
         self.is_classifier = _is_classifier(model)
         self.needs_fit = self.is_classifier or (_can(model, "fit", "transform") and not _is_fitted(model))
-        self._last_used = model if self.needs_fit else _quiet_copy(model)
+        self._last_used = model if self.needs_fit else _quiet_copy(model, threads)
         if not self.needs_fit:
             self._memory = _Memory(_encoding_method(name, self._last_used))
 
@@ -53,7 +53,9 @@ class Candidate:
         """Labels for the test rows, from a copy that is fitted on the training rows."""
         # Steps that were fitted together with a classifier have seen labels, perhaps those of the test rows.
         was_trained = isinstance(self._original, Pipeline) and _is_fitted(self._original[-1])
-        self._last_used = model = _quiet_copy(clone(self._original) if was_trained else self._original, fresh=True)
+        self._last_used = model = _quiet_copy(
+            clone(self._original) if was_trained else self._original, self._threads, fresh=True
+        )
         model.fit(_texts_at(task, split.train), task.targets[split.train])
         return np.asarray(model.predict(_texts_at(task, split.test)), str)
 
@@ -61,7 +63,7 @@ class Candidate:
         """An unfitted encoder is copied, and fitted on the training rows alone."""
         train, dev, test = (_texts_at(task, rows) for rows in split[:3])
         if self.needs_fit:
-            self._last_used = model = _quiet_copy(self._original, fresh=True)
+            self._last_used = model = _quiet_copy(self._original, self._threads, fresh=True)
             labels = () if task.is_paired else (task.targets[split.train],)
             encode = _encoding_method(self.name, model)
             if _can(model, "fit_transform") and not _can(model, "encode"):
@@ -145,20 +147,20 @@ def _is_fitted(model: Any) -> bool:
     return True
 
 
-def _quiet_copy(model: Any, *, fresh: bool = False, is_part: bool = False) -> Any:
+def _quiet_copy(model: Any, threads: int, *, fresh: bool = False, is_part: bool = False) -> Any:
     """A copy without progress bars of its own. If `fresh`, it is ready to be fitted, with its fitted parts frozen."""
     if parts := _parts_of(model):
         copied = copy.copy(model)
         inner = getattr(model, parts)
-        setattr(copied, parts, [(name, _quiet_copy(part, fresh=fresh, is_part=True)) for name, part in inner])
+        setattr(copied, parts, [(name, _quiet_copy(part, threads, fresh=fresh, is_part=True)) for name, part in inner])
         return copied
     if not _can(model, "fit"):
         return model
     if fresh and is_part and _can(model, "transform") and _is_fitted(model) and not _is_classifier(model):
-        return FunctionTransformer(_quiet_copy(model).transform)
+        return FunctionTransformer(_quiet_copy(model, threads).transform)
     copied = clone(model, safe=False) if fresh else copy.copy(model) if _can(model, "get_params") else model
     if type(copied).__module__.startswith("skipvec.") and hasattr(copied, "progress"):
-        copied.progress = False
+        copied.progress, copied.n_jobs = False, copied.n_jobs or threads
     return copied
 
 

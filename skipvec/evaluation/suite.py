@@ -42,13 +42,13 @@ def evaluate(
         folds: For tasks without a test split.
         seed: Of the folds, the resampling and the analyses.
         analyses: Also cluster and map each encoder's vectors on each task of single texts, and list neighbours.
-        n_jobs: Threads for the linear models; all cores by default.
+        n_jobs: Threads for the linear models, and skipvec's encoders that name none; all cores by default.
         progress: Show progress if standard error is a terminal.
     """
     settings = checked_settings(folds, seed, n_jobs)
     if not isinstance(encoders, Mapping):
         encoders = {getattr(encoders, "__name__", type(encoders).__name__): encoders}
-    candidates = [Candidate(str(name), model) for name, model in encoders.items()]
+    candidates = [Candidate(str(name), model, settings.threads) for name, model in encoders.items()]
     loaded, failures = load_tasks(tasks, data_dir)
     outcomes: list[Result | Failure] = [*failures]
     work = sum(applies(candidate, task) for candidate in candidates for task in loaded)

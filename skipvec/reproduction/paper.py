@@ -109,7 +109,7 @@ def _outcomes(
     found: dict[str, Result | Failure | None] = {name: workspace.result(key, name) for name, key in keys.items()}
     if left := [task for task in tasks if found[task.name] is None]:
         try:
-            candidate = Candidate(entry.name, entry.make())
+            candidate = Candidate(entry.name, entry.make(), settings.threads)
         except (OSError, ValueError, ImportError) as error:
             if entry.source is None:  # without the corpus's models there is no reproduction
                 raise

@@ -158,6 +158,17 @@ def test_a_trained_classifier_with_a_transform_does_not_keep_what_it_saw():
     assert (row["protocol"], row["value"] < 0.75) == ("classifier", True)
 
 
+def test_our_encoders_keep_to_the_threads_given(monkeypatch):
+    used = []
+    transform = skipvec.AverageEncoder.transform
+    monkeypatch.setattr(
+        skipvec.AverageEncoder, "transform", lambda self, texts: used.append(self.n_jobs) or transform(self, texts)
+    )
+    task = skipvec.Task.classification([{"text": f"w{at}", "label": at % 2} for at in range(12)])
+    skipvec.evaluate(tasks.random_average(), task, folds=2, n_jobs=1)
+    assert used == [1]
+
+
 def test_constant_vectors_have_no_correlation_under_cross_validation():
     report = skipvec.evaluate(lambda texts: np.ones((len(texts), 2)), tasks.all_kinds(40)[3], folds=3)
     assert [row["value"] for row in report.rows] == [0] * 4
