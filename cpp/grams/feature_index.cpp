@@ -1,10 +1,10 @@
 #include "grams/feature_index.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <numeric>
 #include <stdexcept>
+
+#include "base/radix.h"
 
 namespace skipvec {
 namespace {
@@ -19,14 +19,8 @@ void sort_columns(Buffer<uint32_t>& columns, Buffer<uint32_t>& scratch, size_t b
     std::ranges::sort(columns);
     return;
   }
-  scratch.resize(columns.size());
   for (unsigned shift = 0; (bound >> shift) != 0; shift += 8) {
-    std::array<size_t, 256> starts{};
-    for (const uint32_t column : columns) ++starts[(column >> shift) & 0xFF];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
-    uint32_t* sorted = scratch.data();
-    for (const uint32_t column : columns) sorted[starts[(column >> shift) & 0xFF]++] = column;
-    columns.swap(scratch);
+    sort_by_digit<256>(columns, scratch, [shift](uint32_t column) { return (column >> shift) & 0xFF; });
   }
 }
 

@@ -4,8 +4,9 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <numeric>
 #include <stdexcept>
+
+#include "base/radix.h"
 
 namespace skipvec {
 namespace {
@@ -41,18 +42,11 @@ constexpr uint32_t kDigits = 1U << kDigitBits;
 
 // A radix sort by rarity and then head, which leaves only frequent words and ties to be compared.
 void sort_roughly(Buffer<Ranked>& order) {
-  Buffer<Ranked> sorted(order.size());
-  const auto sort_by = [&](const auto& digit_of) {
-    std::array<uint32_t, kDigits> starts{};
-    for (const Ranked& ranked : order) ++starts[digit_of(ranked)];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const Ranked& ranked : order) sorted[starts[digit_of(ranked)]++] = ranked;
-    order.swap(sorted);
-  };
+  Buffer<Ranked> scratch;
   for (unsigned shift = 0; shift < 64; shift += kDigitBits) {
-    sort_by([shift](const Ranked& ranked) { return (ranked.head >> shift) % kDigits; });
+    sort_by_digit<kDigits>(order, scratch, [shift](const Ranked& ranked) { return (ranked.head >> shift) % kDigits; });
   }
-  sort_by([](const Ranked& ranked) { return ranked.rarity; });
+  sort_by_digit<kDigits>(order, scratch, [](const Ranked& ranked) { return ranked.rarity; });
 }
 
 }  // namespace

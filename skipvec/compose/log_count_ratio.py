@@ -54,16 +54,16 @@ def log_count_ratios(X: Any, classes: NDArray[np.intp], alpha: float, binarize: 
     _add_by_class(X.indptr, X.indices, X.data, classes, binarize, counts)
     totals = counts.sum(axis=0)
     ratios = counts[1:].copy() if len(counts) == 2 else counts
-    smoothing = alpha * np.count_nonzero(totals)
+    total, unseen, smoothing = totals.sum(), totals == 0, alpha * np.count_nonzero(totals)
     for row in ratios:
         inside = row.sum()
         outside = totals - row
         outside += alpha
         row += alpha
         row /= outside
-        row *= (totals.sum() - inside + smoothing) / (inside + smoothing) if smoothing else 1
+        row *= (total - inside + smoothing) / (inside + smoothing) if smoothing else 1
         np.log(row, out=row)
-        row[totals == 0] = 0
+        row[unseen] = 0
     return ratios
 
 
