@@ -94,7 +94,8 @@ class Corpus:
         """Where each record is, for messages, and its values for the fields, each apart."""
         if self._files is None:
             for number, values in enumerate(documents.rows_of(self.source, self.fields)):
-                yield f"record {number} (from 0)", values
+                if not tables.repeats_header(values, self.fields):
+                    yield f"record {number} (from 0)", values
         for file in self._files or ():
             for line, values in self._table_rows(self._open(file)):
                 yield f"{file}, line {line}", values

@@ -47,6 +47,13 @@ def _plain_name(name: object) -> str:
     return "".join(str(name).replace("_", " ").split()).casefold()
 
 
+def repeats_header(row: Sequence[Any], names: Sequence[Any]) -> bool:
+    """Whether a row is the header again, as where files were joined. In a single column it may well be text."""
+    if not 1 < len(names) == len(row) or str(row[-1]).strip().casefold() != str(names[-1]).strip().casefold():
+        return False  # which settles nearly every row cheaply
+    return [_plain_name(cell).removeprefix("\ufeff") for cell in row] == list(map(_plain_name, names))
+
+
 def values_of(record: Any, fields: Sequence[Field]) -> list[Any]:
     """The fields of a dict-like record."""
     if not isinstance(record, Mapping):
@@ -91,9 +98,9 @@ def _read_separated(
     if quoted is None and (separator != "\t" or (skipped and head[skipped - 1].startswith('"'))):
         quoted = True
     rows = _rows(file, body, separator, width, skipped, quoted)
-    header = cells_of(head[skipped - 1], separator) if skipped and width > 1 else None
+    header = cells_of(head[skipped - 1], separator) if skipped else []
     for offset, row in rows:
-        if header and row[1:] == header[1:] and row[0].removeprefix("\ufeff") == header[0]:  # files were joined
+        if repeats_header(row, header):
             continue
         if not "".join(row).strip() and (len(row) != 1 or width > 1):
             continue

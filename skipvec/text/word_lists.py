@@ -12,7 +12,7 @@ from skipvec.text.labelled import score_of
 from skipvec.text.tables import cells_of
 
 _SEPARATORS = "\t;|, "
-_LINES_SAMPLED = 100
+_LINES_SAMPLED, _CHARACTERS_SAMPLED = 100, 200
 _LINES_ABOVE = 3  # a title and a header
 _FIGURES = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _RATING = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -39,7 +39,7 @@ _COUNT_LAYOUTS = [_CountLayout(mark, *places) for places in ((0, 1), (1, 0), (1,
 
 def read_counts(corpus: Corpus) -> dict[str, float] | None:
     """None if the text is prose. Other short lines that start or end with a number are counts, or else an error."""
-    sample = [line for _, line in itertools.islice(_lines(corpus), _LINES_SAMPLED)]
+    sample = [line[:_CHARACTERS_SAMPLED] for _, line in itertools.islice(_lines(corpus), _LINES_SAMPLED)]
     layout = max(_COUNT_LAYOUTS, key=lambda one: sum(bool(_COUNT.fullmatch(one.cells(line)[1])) for line in sample))
     has_figures = [bool(_FIGURES.match(layout.cells(line)[1])) for line in sample[: _LINES_ABOVE + 1]]
     above = has_figures.index(True) if any(has_figures) else 0
@@ -122,7 +122,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _is_listing(line: str) -> bool:
-    fields = re.findall(r'[^\s,;|"]+', line[:200])
+    fields = re.findall(r'[^\s,;|"]+', line)
     numbers = [bool(_FIGURES.fullmatch(field)) for field in fields]
     return numbers.count(False) <= 3 and any(numbers[:2] + numbers[-1:])
 

@@ -56,6 +56,13 @@ def test_a_total_row_is_not_a_pair(write):
         skipvec.Task.similarity(write(rows + "Total,,36\n", "pairs.csv"))
 
 
+def test_a_repeated_header_is_no_record_in_any_case_or_source(write):
+    rows = [("text", "label"), *((f"w{at}", "ab"[at % 2]) for at in range(8)), ("Text", "Label")]
+    file = write("".join(f"{text},{label}\n" for text, label in rows), "joined.csv")
+    for source in (file, [{"text": text, "label": label} for text, label in rows[1:]]):
+        assert set(skipvec.Task.classification(source).targets) == {"a", "b"}
+
+
 def test_joined_files_and_labels_as_floats(write):
     half = "text,label\n" + "".join(f"{row['text']},{at % 3 > 0:.1f}\n" for at, row in enumerate(tasks.labelled(9)))
     task = skipvec.Task.classification(write(half * 2, "a.csv"))

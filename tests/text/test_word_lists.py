@@ -47,6 +47,14 @@ def test_prose_has_no_counts(write):
     assert read_counts(Corpus(write("Chapter 1\nIn 1984 there were 3 of them in all\nThe end\n"))) is None
 
 
+def test_a_very_long_line_of_prose_has_no_counts(write, python):
+    """In a new process, where no table has raised the csv module's limit on a cell."""
+    code = (
+        "import sys; from skipvec.text.word_lists import Corpus, read_counts; print(read_counts(Corpus(sys.argv[1])))"
+    )
+    assert python(code, write("some words " * 20_000)).strip() == "None"
+
+
 @pytest.mark.parametrize(
     "text",
     [
