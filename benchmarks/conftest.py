@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks import summary
 
-pytest_plugins = ["benchmarks.inputs"]
+pytest_plugins = ["benchmarks.inputs", "benchmarks.shapes"]
 
 THREADS = 2
 os.environ["POLARS_MAX_THREADS"] = str(THREADS)
@@ -39,17 +39,18 @@ def pytest_terminal_summary(terminalreporter):
 class Race:
     """Times whole calls. The median of a contender's runs counts."""
 
-    def __init__(self, benchmark, name):
-        self._benchmark, self._name = benchmark, name
+    def __init__(self, benchmark, module, name):
+        self._benchmark, self._module, self._name = benchmark, module, name
         self.seconds, self._peers = {}, set()
 
     def ours(self, call, rounds=3):
         """The run that pytest-benchmark records. Returns the call's result."""
         return self._benchmark.pedantic(lambda: self.time("skipvec", call), rounds=rounds)
 
-    def record(self, seconds):
-        """In place of `ours`, for a call that was timed in another process."""
-        self.seconds["skipvec"] = [seconds]
+    def record(self, seconds, contender="skipvec", is_peer=False):
+        """A run that was timed in another process."""
+        self.seconds.setdefault(contender, []).append(seconds)
+        self._peers |= {contender} if is_peer else set()
 
     def peer(self, name, call, rounds=1):
         """Another tool on the same work."""
@@ -75,16 +76,15 @@ class Race:
         )
         _notes.append(f"{self._name}: {', '.join(times)} {json.dumps(self._benchmark.extra_info)}")
         if ours:
-            _results.append(
-                (self._name, ours, {name: medians[name] for name in self._peers}, {**self._benchmark.extra_info})
-            )
+            figures = {**self._benchmark.extra_info}
+            _results.append(summary.Result(self._module, self._name, medians, self._peers, figures))
         self.note(seconds=self.seconds)
         print(f"\n{_notes[-1]} {[round(run, 2) for run in self.seconds.get('skipvec', [])]}", flush=True)
 
 
 @pytest.fixture
 def race(benchmark, request):
-    contest = Race(benchmark, request.node.name.removeprefix("test_"))
+    contest = Race(benchmark, request.path.stem, request.node.name.removeprefix("test_"))
     yield contest
     contest.finish()
 

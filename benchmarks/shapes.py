@@ -1,8 +1,11 @@
 """One text in the forms and shapes that users have. All are tokenised, so that every tool reads the same words."""
 
+import functools
 import itertools
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 from benchmarks.inputs import write_gzip
 
@@ -27,9 +30,12 @@ class Text(NamedTuple):
         with xopen(self.source, threads=0) as file:
             return file.read().splitlines()
 
-    def tokens(self):
+    def sentences(self):
         lines = self.lines()
-        return lines if isinstance(lines[0], list) else [line.split() for line in lines]
+        return lines if isinstance(lines[0], list) else map(str.split, lines)
+
+    def tokens(self):
+        return list(self.sentences())
 
 
 def _sentences(path, words):
@@ -71,3 +77,9 @@ def make_text(kind, wikipedia, prepared):
     return (
         Text(plain.lines() if kind == "strings" else plain.tokens(), path) if kind in ("strings", "tokens") else plain
     )
+
+
+@pytest.fixture(scope="session")
+def text_of(wikipedia, prepared):
+    """text_of(kind) is a Text."""
+    return functools.partial(make_text, wikipedia=wikipedia, prepared=prepared)

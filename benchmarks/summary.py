@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from skipvec.storage.figures import new_figure, picture
 
@@ -18,11 +19,22 @@ _HEAD = """# Speed on every kind of input
 """
 
 
+class Result(NamedTuple):
+    """`seconds` has the median of each contender; `peers` names those that did the same work as "skipvec"."""
+
+    module: str
+    name: str
+    seconds: dict
+    peers: set
+    figures: dict
+
+
 def publish(results):
     """Each result is a name, skipvec's seconds, the seconds of each peer, and other figures."""
     lines = PAGE.read_text().removeprefix(_HEAD).splitlines() if PAGE.exists() else []
     rows = {cells[0]: cells for cells in ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)}
-    for name, ours, peers, figures in results:
+    for _, name, seconds, names, figures in results:
+        ours, peers = seconds["skipvec"], {peer: seconds[peer] for peer in names}
         fastest = min(peers, key=peers.get, default=None)
         beside = [fastest, f"{peers[fastest]:.3g}", f"{peers[fastest] / ours:.1f}"] if fastest else [""] * 3
         notes = "; ".join(f"{key} {value}" for key, value in figures.items())

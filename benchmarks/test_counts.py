@@ -5,8 +5,9 @@ from distributed import Client, LocalCluster
 from sklearn.feature_extraction.text import CountVectorizer
 
 import skipvec
-from benchmarks import peers
+from benchmarks import peers, polars_peers
 from benchmarks.conftest import THREADS
+from benchmarks.nbsvm_peer import WORDS_AND_MARKS
 
 count = functools.partial(skipvec.count_skipgrams, n=3, k=2, tokenizer="whitespace", n_jobs=THREADS)
 
@@ -18,7 +19,7 @@ def summary(counts):
 def test_counting(race, wikipedia):
     expected = summary(race.ours(lambda: count(wikipedia), rounds=5))
     race.note(distinct=expected[0])
-    assert race.peer("Polars", lambda: peers.polars_counts(wikipedia, 3, 2), rounds=2) == expected
+    assert race.peer("Polars", lambda: polars_peers.counts(wikipedia, 3, 2), rounds=2) == expected
     assert race.peer("DuckDB", lambda: peers.duckdb_counts(wikipedia, 3, 2), rounds=2) == expected
 
 
@@ -43,7 +44,8 @@ def test_vectorizer(race, isolated, imdb, prepared):
         entries=[
             entries,
             race.peer(
-                "CountVectorizer", lambda: run(CountVectorizer(ngram_range=(1, 2), token_pattern=peers.WORDS_AND_MARKS))
+                "CountVectorizer",
+                lambda: run(CountVectorizer(ngram_range=(1, 2), token_pattern=WORDS_AND_MARKS)),
             ),
         ]
     )
@@ -51,7 +53,10 @@ def test_vectorizer(race, isolated, imdb, prepared):
     setup = (
         f"from sklearn.feature_extraction.text import *; from skipvec import *; texts = open({str(path)!r}).readlines()"
     )
-    for name, more in {"SkipgramVectorizer": "", "CountVectorizer": f"token_pattern={peers.WORDS_AND_MARKS!r}"}.items():
+    for name, more in {
+        "SkipgramVectorizer": "",
+        "CountVectorizer": f"token_pattern={WORDS_AND_MARKS!r}",
+    }.items():
         used = isolated(
             setup,
             f"v = {name}(ngram_range=(1, 2), {more}); X = v.fit_transform(texts[:25000]), v.transform(texts[25000:])",
@@ -65,14 +70,21 @@ def test_coverage_of_a_large_test_text(race, raw_text):
         raw_text("wikipedia"),
     )
     ours = race.ours(lambda: skipvec.coverage(train, test, tokenizer="whitespace", n_jobs=THREADS))
-    assert race.peer("Polars", lambda: peers.polars_coverage(train, test, 4, 3)) == [
+    assert race.peer("Polars", lambda: polars_peers.coverage(train, test, 4, 3)) == [
         row.covered for row in ours.by_skip
     ]
 
 
-@pytest.mark.parametrize("analysis", ["coverage_by_size", "coverage_by_document", "skips_or_data", "contamination"])
+@pytest.mark.parametrize("analysis", ["coverage_by_size", "coverage_by_document", "skips_or_data"])
 def test_analyses(race, train_text, test_text, analysis):
     race.ours(lambda: getattr(skipvec, analysis)(train_text, test_text, n_jobs=THREADS))
+
+
+def test_contamination(race, wikipedia, text_of):
+    test = text_of("file").lines()[::10] + text_of("Cyrillic").lines()[::10]
+    ours = race.ours(lambda: skipvec.contamination(wikipedia, test, tokenizer="whitespace", n_jobs=THREADS))
+    expected = [record.coverage > 0 and record.words >= 13 for record in ours.records]
+    assert race.peer("Python sets", lambda: peers.contaminated(wikipedia, test, 13)) == expected
 
 
 def test_dask_on_a_billion_words(race, billion_word_stream, test_text):

@@ -11,7 +11,7 @@ import pytest
 from xopen import xopen
 
 import skipvec
-from benchmarks import peers
+from benchmarks import peers, polars_peers
 from benchmarks.conftest import THREADS
 from benchmarks.inputs import write_gzip
 
@@ -23,7 +23,7 @@ def test_coverage(race, train_text, test_text):
     ours = race.ours(lambda: coverage(train_text, test_text, tokenizer="whitespace"), rounds=7)
     race.time("default tokenizer", lambda: coverage(train_text, test_text), rounds=7)
     race.time("one thread", lambda: coverage(train_text, test_text, tokenizer="whitespace", n_jobs=1), rounds=7)
-    assert race.peer("Polars", lambda: peers.polars_coverage(train_text, test_text, 4, 3), rounds=3) == [
+    assert race.peer("Polars", lambda: polars_peers.coverage(train_text, test_text, 4, 3), rounds=3) == [
         row.covered for row in ours.by_skip
     ]
 

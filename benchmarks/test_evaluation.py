@@ -4,6 +4,7 @@ import pytest
 
 import skipvec
 from benchmarks.conftest import THREADS
+from skipvec.evaluation import analyses, load_task, statistics
 from skipvec.evaluation.suite import load_tasks
 from tests.reference import evaluation
 
@@ -25,3 +26,30 @@ def test_all_fourteen_tasks(race, encoder, data):
 
     gaps = 100 * (np.array([row["value"] for row in trained]) - race.peer("GridSearchCV", script))
     race.note(**{"points from the peer's scores:": f"{gaps.min():+.2f} to {gaps.max():+.2f}"})
+
+
+@pytest.mark.parametrize("name", ["word_overlap", "purity_curve", "tsne_map", "nearest_sentences", "statistics"])
+def test_analysis(race, encoder, data, name):
+    """On STS-B's pairs or 2,000 TREC questions. Where scikit-learn or SciPy does the work, there is no peer."""
+    pairs, questions = load_task("stsb", data), load_task("trec", data)
+    texts, labels = questions.texts[0][:2000], questions.targets[:2000]
+    matrix, overlaps = encoder.fit_transform(texts), analyses.word_overlap(*pairs.texts)
+    calls = {
+        "word_overlap": lambda: analyses.word_overlap(*pairs.texts),
+        "purity_curve": lambda: analyses.purity_curve(matrix, labels, range(10, 101, 10)),
+        "tsne_map": lambda: analyses.tsne_map(matrix),
+        "nearest_sentences": lambda: analyses.nearest_sentences(matrix, texts, range(2000)),
+        "statistics": lambda: (
+            analyses.band_correlations(pairs.targets, overlaps),
+            analyses.paraphrase_ratio(overlaps, pairs.targets > 3),
+            statistics.mcnemar_test(overlaps > 0.5, pairs.targets > 3),
+            statistics.williams_test(0.7, 0.6, 0.8, len(pairs)),
+        ),
+    }
+    race.ours(calls[name])
+
+
+@pytest.mark.parametrize("suffix", [".html", ".csv"])
+def test_saving_a_report(race, encoder, data, tmp_path, suffix):
+    report = skipvec.evaluate(encoder, ["stsb", "msrp", "trec"], data_dir=data, analyses=True)
+    race.ours(lambda: report.save(tmp_path / f"report{suffix}"))

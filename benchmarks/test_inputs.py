@@ -1,9 +1,8 @@
 """Each operation beside its peer, on each kind of input. Training runs one epoch and keeps every word."""
 
-import functools
-import subprocess
-import sys
+import tempfile
 from collections import deque
+from pathlib import Path
 
 import gensim
 import nltk
@@ -13,9 +12,9 @@ from gensim.models.doc2vec import TaggedDocument
 from sklearn.feature_extraction.text import CountVectorizer
 
 import skipvec
-from benchmarks import peers
+from benchmarks import peers, polars_peers
 from benchmarks.conftest import THREADS
-from benchmarks.shapes import INTERFACES, SHAPES, make_text
+from benchmarks.shapes import INTERFACES, SHAPES
 
 TRAINING = {"epochs": 1, "min_count": 1, "subsample": 1e-4, "n_jobs": THREADS}
 GENSIM = {"epochs": 1, "min_count": 1, "sample": 1e-4, "alpha": 0.05, "workers": THREADS}
@@ -35,7 +34,7 @@ def for_gensim(text):
 
 def skipgrams(text, dim):
     def run(function):
-        return lambda: deque((deque(function(words, 3, 1), 0) for words in text.tokens()), 0)
+        return lambda: deque((deque(function(words, 3, 1), 0) for words in text.sentences()), 0)
 
     return run(skipvec.skipgrams), "NLTK", run(nltk.skipgrams)
 
@@ -45,7 +44,7 @@ def coverage(text, dim):
     return (
         lambda: skipvec.coverage(text.source, test, k=4, n=3, n_jobs=THREADS),
         "Polars",
-        lambda: peers.polars_coverage(text.source, test, 4, 3),
+        lambda: polars_peers.coverage(text.source, test, 4, 3),
     )
 
 
@@ -53,7 +52,7 @@ def counts(text, dim):
     return (
         lambda: skipvec.count_skipgrams(text.source, n=3, k=2, n_jobs=THREADS),
         "Polars",
-        lambda: peers.polars_counts(text.source, 3, 2),
+        lambda: polars_peers.counts(text.source, 3, 2),
     )
 
 
@@ -92,8 +91,17 @@ def doc2vec(text, dim):
 
 
 def glove(text, dim):
-    """test_training.py has it beside Stanford's programs."""
-    return lambda: skipvec.GloVe(dim=dim, epochs=1, min_count=1, n_jobs=THREADS).fit(text.source), None, None
+    settings = {"dim": dim, "epochs": 1, "min_count": 1}
+
+    def peer():
+        with tempfile.TemporaryDirectory() as folder:
+            path = text.path if text.source == text.path else Path(folder, "text")
+            if path != text.path:
+                path.write_text("".join(" ".join(words) + "\n" for words in text.tokens()))
+            peers.stanford_glove(path, Path(folder), **settings, as_text=False)
+
+    ours = skipvec.GloVe(window=10, n_jobs=THREADS, **settings)
+    return lambda: ours.fit(text.source), "Stanford GloVe", peer if peers.STANFORD_GLOVE else None
 
 
 def average(text, dim):
@@ -108,18 +116,13 @@ CASES = [(operation, kind) for operation in OPERATIONS for kind in (*INTERFACES,
 CASES += [(operation, f"dim {dim}") for operation in OPERATIONS[4:] for dim in (50, 300, 512)]
 
 
-@pytest.fixture(scope="module")
-def text_of(wikipedia, prepared):
-    return functools.partial(make_text, wikipedia=wikipedia, prepared=prepared)
-
-
 @pytest.mark.parametrize(("operation", "kind"), CASES)
 def test_input(race, text_of, operation, kind):
     ours, name, peer = operation(text_of(kind), int(kind[4:]) if kind.startswith("dim") else 100)
     is_quick = kind == "tiny" or (name == "Polars" and kind != "ten times")
-    race.ours(ours, rounds=15 if is_quick else 1 if name is None and kind == "a million words" else 3)
+    race.ours(ours, rounds=15 if is_quick else 3)
     if peer is not None:
-        race.peer(name, peer, rounds=15 if is_quick else 1)
+        race.peer(name, peer, rounds=15 if is_quick and operation is not glove else 1)
 
 
 GROWING = {
@@ -152,33 +155,3 @@ path = pathlib.Path({str(text_of(kind).path)!r})
     race.note(
         **{"from 1M to 10M words:": f"{runs[1]['seconds'] / runs[0]['seconds']:.1f}x the time, {small} to {large} MB"}
     )
-
-
-COMMANDS = {
-    "demo": "demo",
-    "skipgrams": "skipgrams I_hit_the_tennis_ball",
-    "coverage": "coverage TEXT TEXT",
-    "count": "count TEXT -n 3 -k 2",
-    "train": "train TEXT -o trained",
-    "similar": "similar vectors.txt king",
-    "convert": "convert vectors.txt vectors.bin --to word2vec-binary",
-    "embed": "embed vectors.txt TEXT -o out.npy",
-    "classify": "classify labelled.tsv",
-    "datasets": "datasets",
-    "evaluate": "evaluate vectors.txt -t stsb,trec",
-    "reproduce": "reproduce TEXT -o paper -t stsb --dim 50 --epochs 1",
-}
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_command(race, text_of, data, tmp_path, name):
-    """A new process each, on 1M words, 50,000 vectors or 10,000 labelled lines."""
-    text = text_of("file")
-    if "vectors.txt" in COMMANDS[name]:
-        skipvec.WordVectors.load(data / "vectors/glove.6B.50d.top50k.txt.xz").save(tmp_path / "vectors.txt", "glove")
-    rows = (f"{line}\t{len(line) % 2}\n" for line in text.lines()[:10_000])
-    (tmp_path / "labelled.tsv").write_text("text\tlabel\n" + "".join(rows))
-    arguments = [str(text.path) if word == "TEXT" else word.replace("_", " ") for word in COMMANDS[name].split()]
-    command = [sys.executable, "-m", "skipvec", *arguments]
-    run = functools.partial(subprocess.run, command, cwd=tmp_path, check=True, capture_output=True)
-    race.ours(run, rounds=1 if name in ("demo", "reproduce") else 3)

@@ -5,7 +5,7 @@ import torch
 import skipvec
 from benchmarks.conftest import THREADS
 from skipvec.evaluation import load_task
-from skipvec.neural import GRAN, InferSent, SkipThought
+from skipvec.neural import GRAN, InferSent, Paragram, SkipThought
 from skipvec.neural.sentences import Specials, embed
 from skipvec.text.corpus import as_documents
 
@@ -17,7 +17,7 @@ def sentences(data):
     return [texts[at] for at in np.random.default_rng(0).permutation(len(texts))[:8000]]
 
 
-@pytest.mark.parametrize("kind", [GRAN, InferSent, SkipThought])
+@pytest.mark.parametrize("kind", [Paragram, GRAN, InferSent, SkipThought])
 def test_encoding(race, sentences, kind):
     vectors = skipvec.WordVectors.random(dict.fromkeys(skipvec.Tokenizer()(" ".join(sentences))), 300, random_state=0)
     some = sentences[:200] if kind is SkipThought else [(a, a, str(at % 2)) for at, a in enumerate(sentences[:200])]

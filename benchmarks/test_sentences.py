@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
 
 import skipvec
-from benchmarks import peers
+from benchmarks import nbsvm_peer
 from benchmarks.conftest import THREADS
 from skipvec import NBSVM, AverageEncoder, Corpus, SkipgramVectorizer
 
@@ -36,6 +38,10 @@ def vectors(wikipedia):
     return skipvec.WordVectors([word for (word,), _ in words], matrix, [count for _, count in words])
 
 
+def counter_for(vectors):
+    return CountVectorizer(vocabulary=vectors.words, token_pattern=r"\w+", dtype=np.float32).fit([])
+
+
 def without_common_component(matrix):
     component = np.linalg.eigh(matrix.T @ matrix)[1][:, -1]
     matrix -= np.outer(matrix @ component, component)
@@ -51,13 +57,22 @@ def test_sif(race, sentences, vectors):
     tokenizer = Tokenizer(models.WordLevel({word: row for row, word in enumerate([*vectors, "[UNK]"])}, "[UNK]"))
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Whitespace()
     static = StaticModel(np.vstack([weighted, np.zeros((1, 300), np.float32)]), tokenizer, normalize=False)
-    counter = CountVectorizer(vocabulary=vectors.words, token_pattern=r"\w+", dtype=np.float32).fit([])
+    counter = counter_for(vectors)
 
     race.ours(lambda: encoder.transform(sentences), rounds=11)
-    race.time("with fitting", lambda: encoder.fit_transform(sentences), rounds=5)
     race.peer("CountVectorizer", lambda: counter.transform(sentences) @ weighted, rounds=3)
-    race.time("CountVectorizer with fitting", lambda: without_common_component(counter.transform(sentences) @ weighted))
     race.peer("model2vec", lambda: static.encode(sentences))
+
+
+def test_sif_with_fitting(race, sentences, vectors):
+    encoder = AverageEncoder(vectors, "sif", n_jobs=THREADS)
+    race.ours(lambda: encoder.fit_transform(sentences), rounds=5)
+    counter, weights = counter_for(vectors), encoder.weights_[:, None]
+    race.peer(
+        "CountVectorizer",
+        lambda: without_common_component(counter.transform(sentences) @ (vectors.matrix * weights)),
+        rounds=3,
+    )
 
 
 def test_one_sentence_at_a_time(race, sentences, vectors):
@@ -70,10 +85,26 @@ def test_one_sentence_at_a_time(race, sentences, vectors):
     )
 
 
+def cosine_blocks(matrix):
+    units = normalize(matrix)
+    return ((start, units[start : start + 1000] @ units.T) for start in range(0, len(units), 1000))
+
+
 def test_near_duplicates(race, sentences, vectors):
     matrix = AverageEncoder(vectors, "sif").fit_transform(sentences[:30_000])
-    race.note(pairs=len(race.ours(lambda: skipvec.near_duplicates(matrix))))
-    race.time("nearest", lambda: skipvec.nearest(matrix))
+
+    def with_numpy():
+        found = ((start, *np.nonzero(block >= 0.9)) for start, block in cosine_blocks(matrix))
+        return sum(np.sum(start + first < second) for start, first, second in found)
+
+    pairs = len(race.ours(lambda: skipvec.near_duplicates(matrix)))
+    assert race.peer("NumPy", with_numpy) == pytest.approx(pairs, abs=2)
+
+
+def test_nearest(race, sentences, vectors):
+    matrix = AverageEncoder(vectors, "sif").fit_transform(sentences[:30_000])
+    race.ours(lambda: skipvec.nearest(matrix))
+    race.peer("scikit-learn", lambda: NearestNeighbors(n_neighbors=10).fit(normalize(matrix)).kneighbors())
 
 
 def test_nb_scaling(race, imdb):
@@ -100,7 +131,7 @@ def percent_right(predicted, labels):
 def test_imdb_nbsvm(race, imdb):
     (train, labels), (test, truth) = imdb["train"], imdb["test"]
     ours = race.ours(lambda: nbsvm(2).fit(train, labels).predict(test), rounds=5)
-    theirs = race.peer("scikit-learn", lambda: peers.sklearn_nbsvm(train, labels, test))
+    theirs = race.peer("scikit-learn", lambda: nbsvm_peer.sklearn_nbsvm(train, labels, test))
     # Wang and Manning split this set at spaces for their unigram model.
     for tokenizer in (None, "whitespace"):
         unigrams = nbsvm(1, tokenizer=tokenizer).fit(train, labels).predict(test)

@@ -1,9 +1,7 @@
 import functools
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import gensim
 import numpy as np
@@ -11,6 +9,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import skipvec
+from benchmarks import peers
 from benchmarks.conftest import THREADS
 from skipvec import WordVectors
 
@@ -24,7 +23,6 @@ FASTTEXT = {
     "neg": 5,
     "minCount": 5,
     "t": 1e-4,
-    "epoch": 5,
     "lr": 0.05,
     "thread": THREADS,
     "verbose": 0,
@@ -71,7 +69,7 @@ def test_threads_and_simd_levels(race, isolated, wikipedia):
         run = isolated(
             "from skipvec import Word2Vec", f"Word2Vec(**{OURS}).fit({str(wikipedia)!r})", SKIPVEC_SIMD=level
         )
-        race.seconds[level] = [run["seconds"]]
+        race.record(run["seconds"], level)
 
 
 def test_training_interfaces(race, raw_text, data, tmp_path):
@@ -86,73 +84,40 @@ def test_training_interfaces(race, raw_text, data, tmp_path):
     race.time("command", lambda: subprocess.run(command, check=True, capture_output=True))
 
 
-@pytest.mark.parametrize("peer", ["gensim", "fastText"])
-def test_subword_skipgram(race, quality, isolated, wikipedia, tmp_path, peer):
-    source, saved = str(wikipedia), tmp_path / "vectors"
-    make = functools.partial(skipvec.FastText, **OURS)
-    if peer == "gensim":
-        quality("skipvec", *three_seeds(race, make, wikipedia))
-    else:
-        race.ours(lambda: make().fit(wikipedia), rounds=1)
-    ours = isolated("from skipvec import FastText", f"FastText(**{OURS}).fit({source!r})")
-    setup, train, words, vector = {
+@pytest.mark.parametrize(("peer", "epochs"), [("gensim", 5), ("fastText", 1)])
+def test_subword_skipgram(race, quality, isolated, wikipedia, tmp_path, peer, epochs):
+    """fastText is the slower peer, so one epoch suffices."""
+    source, saved, settings = str(wikipedia), tmp_path / "vectors", {"epochs": epochs, **OURS}
+    quality("skipvec", *three_seeds(race, functools.partial(skipvec.FastText, **settings), wikipedia))
+    ours = isolated("from skipvec import FastText", f"FastText(**{settings}).fit({source!r})")
+    setup, train, words = {
         "gensim": (
             "import gensim",
             f"gensim.models.FastText(corpus_file={source!r}, sg=1, ns_exponent=0.5, **{GENSIM}).wv",
             "model.index_to_key",
-            "model[word]",
         ),
         "fastText": (
             "import fasttext",
-            f"fasttext.train_unsupervised({source!r}, **{FASTTEXT})",
+            f"fasttext.train_unsupervised({source!r}, epoch={epochs}, **{FASTTEXT})",
             "model.words",
-            "model[word]",
         ),
     }[peer]
-    save = f"WordVectors({words}, [{vector} for word in {words}]).save({str(saved)!r})"
+    save = f"WordVectors({words}, [model[word] for word in {words}]).save({str(saved)!r})"
     theirs = isolated(
         f"{setup}, atexit; from skipvec import WordVectors; atexit.register(lambda: {save})", f"model = {train}"
     )
-    race.seconds[peer] = [theirs["seconds"]]
-    race.seconds["skipvec"].append(ours["seconds"])
+    race.record(theirs["seconds"], peer, is_peer=True)
+    race.record(ours["seconds"])
     race.note(peak_mb={"skipvec": ours["peak_mb"], peer: theirs["peak_mb"]})
     quality(peer, skipvec.load(saved))
 
 
 def test_glove(race, quality, wikipedia, tmp_path):
-    """STANFORD_GLOVE names the folder of that project's four programs."""
-    quality(
-        "skipvec",
-        *three_seeds(race, functools.partial(skipvec.GloVe, window=10, learning_rate=0.05, **OURS), wikipedia),
-    )
-    if "STANFORD_GLOVE" not in os.environ:
-        return
-    programs = Path(os.environ["STANFORD_GLOVE"])
-
-    def stage(program, options, source, result):
-        with open(source, "rb") as given, open(tmp_path / result, "wb") as written:
-            subprocess.run(
-                [programs / program, "-verbose", "0", *options.split()],
-                stdin=given,
-                stdout=written,
-                cwd=tmp_path,
-                check=True,
-            )
-
-    def pipeline():
-        settings = f"-threads {THREADS} -x-max 10 -iter 15 -vector-size 100"
-        stage("vocab_count", "-min-count 5", wikipedia, "words")
-        stage("cooccur", "-memory 4 -vocab-file words -window-size 10", wikipedia, "cells")
-        stage("shuffle", "-memory 4", tmp_path / "cells", "shuffled")
-        stage(
-            "glove",
-            f"-save-file vectors -input-file shuffled -vocab-file words {settings}",
-            os.devnull,
-            "log",
-        )
-
-    race.peer("Stanford GloVe", pipeline)
-    quality("Stanford GloVe", WordVectors.load(tmp_path / "vectors.txt"))
+    make = functools.partial(skipvec.GloVe, window=10, learning_rate=0.05, **OURS)
+    quality("skipvec", *three_seeds(race, make, wikipedia))
+    if peers.STANFORD_GLOVE:
+        pipeline = functools.partial(peers.stanford_glove, wikipedia, tmp_path, dim=100, epochs=15, min_count=5)
+        quality("Stanford GloVe", WordVectors.load(race.peer("Stanford GloVe", pipeline)))
 
 
 @pytest.mark.parametrize("mode", ["dbow", "dm"])

@@ -1,0 +1,57 @@
+"""Reading and tokenising alone, on 20M words of raw text."""
+
+import csv
+import json
+import re
+from collections import deque
+
+import pytest
+
+import skipvec
+from skipvec.neural import Pairs
+
+
+@pytest.fixture(scope="module")
+def lines(raw_text):
+    return list(skipvec.Corpus(raw_text("wikipedia")))
+
+
+@pytest.mark.parametrize("letters", [30, 3000])
+def test_tokenizer(race, lines, letters):
+    """The pattern finds nearly the same words, and no sentences."""
+    texts, words = [line[:letters] for line in lines[:50_000]], re.compile(r"[\w']+").findall
+    race.ours(lambda: deque(map(skipvec.Tokenizer(), texts), 0), rounds=5)
+    race.peer("re", lambda: deque((words(text.lower()) for text in texts), 0), rounds=5)
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+@pytest.mark.parametrize("format", ["txt", "jsonl", "csv"])
+def test_reading_a_corpus(race, lines, tmp_path, format):
+    path = tmp_path / f"texts.{format}"
+    if format == "csv":
+        write_csv(path, [("id", "text"), *enumerate(lines)])
+    else:
+        path.write_text("".join((json.dumps({"text": line}) if format == "jsonl" else line) + "\n" for line in lines))
+
+    def with_python():
+        with path.open(newline="") as file:
+            if format == "txt":
+                return [line.rstrip("\r\n") for line in file]
+            return [row["text"] for row in (csv.DictReader(file) if format == "csv" else map(json.loads, file))]
+
+    ours = race.ours(lambda: list(skipvec.Corpus(path, field=None if format == "txt" else "text")))
+    assert list(filter(None, race.peer("Python", with_python, rounds=3))) == list(filter(None, ours))
+
+
+@pytest.mark.parametrize("kind", ["Task", "Pairs"])
+def test_reading_labelled_rows(race, text_of, tmp_path, kind):
+    path, texts = tmp_path / "rows.csv", text_of("file").lines()
+    if kind == "Task":
+        write_csv(path, [("text", "label"), *((text, len(text) % 2) for text in texts)])
+    else:
+        write_csv(path, [("sentence1", "sentence2", "label"), *((text, text[1:], len(text) % 2) for text in texts)])
+    race.note(rows=len(race.ours(lambda: {"Task": skipvec.Task.classification, "Pairs": Pairs.read}[kind](path))))
