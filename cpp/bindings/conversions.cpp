@@ -20,6 +20,10 @@ py::str to_str(std::string_view utf8) {
 }
 
 std::string to_utf8(py::handle text) {
+  if (PyUnicode_Check(text.ptr()) && PyUnicode_IS_COMPACT_ASCII(text.ptr())) {
+    return {static_cast<const char*>(PyUnicode_DATA(text.ptr())),
+            static_cast<size_t>(PyUnicode_GET_LENGTH(text.ptr()))};
+  }
   PyObject* bytes = PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogatepass");
   if (bytes == nullptr) throw py::error_already_set();
   return py::reinterpret_steal<py::bytes>(bytes);

@@ -65,5 +65,6 @@ void bind_grams(py::module_& module);
 void bind_counts(py::module_& module);
 void bind_training(py::module_& module);
 void bind_vectors(py::module_& module);
+void bind_search(py::module_& module);
 
 }  // namespace skipvec

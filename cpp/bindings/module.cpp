@@ -11,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
   skipvec::bind_counts(module);
   skipvec::bind_training(module);
   skipvec::bind_vectors(module);
+  skipvec::bind_search(module);
   pybind11::register_local_exception_translator([](std::exception_ptr error) {
     try {
       std::rethrow_exception(std::move(error));

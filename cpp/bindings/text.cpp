@@ -32,11 +32,24 @@ Respell respell_with(py::function function) {
   };
 }
 
-py::list sentences(Tokenizer& tokenizer, const py::buffer& text) {
-  py::list words;
-  const Boundaries boundaries = tokenizer.split(bytes_of(text.request()), Layout::kMarked, [&](const Tokens& tokens) {
+// Appends the tokens of one document to `words`.
+Boundaries split_str(Tokenizer& tokenizer, const py::str& text, py::list& words) {
+  const std::string marked = to_utf8(text) + static_cast<char>(kDocumentEnd);
+  const std::span bytes(reinterpret_cast<const uint8_t*>(marked.data()), marked.size());
+  return tokenizer.split(bytes, Layout::kMarked, [&](const Tokens& tokens) {
     for (size_t i = 0; i < tokens.count; ++i) words.append(to_str(tokens[i]));
   });
+}
+
+py::list tokens(Tokenizer& tokenizer, const py::str& text) {
+  py::list words;
+  split_str(tokenizer, text, words);
+  return words;
+}
+
+py::list sentences(Tokenizer& tokenizer, const py::str& text) {
+  py::list words;
+  const Boundaries boundaries = split_str(tokenizer, text, words);
   py::list result;
   int64_t start = 0;
   for (const int64_t end : boundaries.sentence_ends) {
@@ -132,6 +145,7 @@ void bind_text(py::module_& module) {
   py::class_<Tokenizer>(module, "Tokenizer")
       .def(py::init(
           [](Rules rules, py::function respell) { return Tokenizer(rules, respell_with(std::move(respell))); }))
+      .def("tokens", tokens)
       .def("sentences", sentences)
       .def("encode", encode_text);
 

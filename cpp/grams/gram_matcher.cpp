@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 
+#include "base/prefetch.h"
 #include "grams/patterns.h"
 
 namespace skipvec {
@@ -30,7 +31,7 @@ GramFilter::GramFilter(const GramIndex& index, std::span<const uint32_t> grams) 
     *word |= bits;
     word = &filter[hash & (filter.size() - 1)];
     bits = simd::filter_bits(member);
-    __builtin_prefetch(word, 1);
+    prefetch_line<true>(word);
   };
   for (const uint32_t gram : grams) {
     const auto words = index.words(gram);

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "base/prefetch.h"
+
 namespace skipvec {
 namespace {
 
@@ -24,7 +26,7 @@ Buffer<int64_t> RankedScan::scan(Runs sentences, std::span<const int64_t> stretc
   Buffer<int64_t> improving;
   size_t stretch = 0;
   matcher_.find(sentences, filter_, [&](std::span<const Match> matches) {
-    for (const Match& match : matches) __builtin_prefetch(&lowest_[(match.gram * skips_) + match.skip]);
+    for (const Match& match : matches) prefetch_line(&lowest_[(match.gram * skips_) + match.skip]);
     for (const Match& match : matches) {
       stretch = stretches.run_near(match.position, stretch);
       if (lower_to(lowest_[(match.gram * skips_) + match.skip], ranks[stretch]) > ranks[stretch]) {

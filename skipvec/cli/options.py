@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -17,6 +18,8 @@ from skipvec.text.formats import FORMATS
 from skipvec.text.tokenizer import WHITESPACE, Tokenizer
 
 Command: TypeAlias = Callable[..., None]
+
+_LINES_AT_ONCE = 1024
 
 jobs_option = click.option("-j", "--jobs", "n_jobs", type=int, help="Threads.  [default: all cores]")
 data_dir_option = click.option("--data-dir", help="The folder of data sets.  [default: SKIPVEC_DATA, or a cache]")
@@ -181,4 +184,6 @@ def print_lines(lines: Iterable[str]) -> None:
     if sys.stdout.isatty():
         lines = ("\t".join(map(printable, line.split("\t"))) for line in lines)
     sys.stdout.flush()
-    sys.stdout.buffer.writelines(f"{line}\n".encode("utf-8", "backslashreplace") for line in lines)
+    remaining = iter(lines)
+    while batch := list(itertools.islice(remaining, _LINES_AT_ONCE)):
+        sys.stdout.buffer.write(("\n".join(batch) + "\n").encode("utf-8", "backslashreplace"))

@@ -1,5 +1,6 @@
 """`skipvec skipgrams`"""
 
+import itertools
 import os
 
 import click
@@ -25,6 +26,5 @@ def skipgrams(
     if text is not None and os.path.exists(text):
         raise click.UsageError(f"{text!r} is a path: pass it with --file, or pipe the text itself to '-'")
     documents = read(paths or ["-"]) if text in (None, "-") else [text]
-    options.print_lines(
-        " ".join(gram) for document in documents for gram in skipvec.skipgrams(document, n, k, tokenizer=tokenizer)
-    )
+    grams = (skipvec.skipgrams(document, n, k, tokenizer=tokenizer) for document in documents)
+    options.print_lines(map(" ".join, itertools.chain.from_iterable(grams)))

@@ -11,6 +11,7 @@ from scipy import sparse
 from skipvec.evaluation.statistics import correlation
 from skipvec.runtime.arguments import whole_number
 from skipvec.text.tokenizer import TokenizerArgument, resolve_tokenizer
+from skipvec.vectors.formats.table import first_rows
 from skipvec.vectors.neighbours import unit_rows
 from skipvec.vectors.search import nearest
 
@@ -81,7 +82,7 @@ def tsne_map(X: Any, seed: int = 0) -> NDArray[np.float32]:
 
 def nearest_sentences(X: Any, texts: Sequence[str], rows: Sequence[int], top: int = 2) -> list[dict[str, Any]]:
     """For each of `rows`, its `text` and the `neighbours` nearest to it, as (text, cosine), without its own copies."""
-    firsts = list({text: row for row, text in reversed(list(enumerate(texts)))}.values())[::-1]
+    firsts = list(first_rows(texts).values())
     units = _units(X)
     found = nearest(units[firsts], units[list(rows)], top + 1, progress=False)
     return [

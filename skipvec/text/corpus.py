@@ -17,6 +17,7 @@ from skipvec.text.tables import Field
 Source: TypeAlias = str | os.PathLike[str] | Iterable[Any]  # a Corpus is one too
 
 CHUNK_BYTES = 1 << 19
+_DECODED_BYTES = 1 << 16  # for text that Python itself splits, which is quicker within the cache
 # Stands between documents in decoded text. No codec yields a lone high surrogate under the error handlers allowed.
 DOCUMENT_BREAK = "\ud800"
 _ITEMS_CHECKED = 32
@@ -80,15 +81,28 @@ class Corpus:
         return f"Corpus({self._name()})"
 
     def __iter__(self) -> Iterator[Document]:
-        return (document for _, document in self.records())
+        if self._files is None or self.fields:
+            return (document for _, document in self._records())
+        return itertools.chain.from_iterable(self._texts(self._open(file, _DECODED_BYTES)) for file in self._files)
 
     def records(self) -> Iterator[tuple[Any, Document]]:
         """Each document with its id: the value of the `id` field, or else its number, counted from 0."""
+        return self._records() if self.id is not None else enumerate(self)
+
+    def _records(self) -> Iterator[tuple[Any, Document]]:
         if self._files is None:
-            records = self._item_records()
-        else:
-            records = (record for file in self._files for record in self._file_records(self._open(file)))
-        return ((number if self.id is None else name, document) for number, (name, document) in enumerate(records))
+            return self._item_records()
+        opened = (self._open(file, _DECODED_BYTES) for file in self._files)
+        return itertools.chain.from_iterable(map(self._file_records, opened))
+
+    def _documents_if_small(self, size: int) -> list[str] | None:
+        """Those of one plain file of less than `size` bytes, even when decompressed; else None."""
+        file = self._files[0] if self._files and len(self._files) == 1 and not self.fields else None
+        if file is None or file.size is None or file.size >= size:
+            return None
+        opened = self._open(file, size)
+        chunks = list(itertools.islice(opened.chunks, 2))
+        return list(self._texts(OpenFile(file, opened.format, iter(chunks)))) if len(chunks) < 2 else None
 
     def _rows(self) -> Iterator[tuple[str, Sequence[Any]]]:
         """Where each record is, for messages, and its values for the fields, each apart."""
@@ -97,7 +111,7 @@ class Corpus:
                 if not tables.repeats_header(values, self.fields):
                     yield f"record {number} (from 0)", values
         for file in self._files or ():
-            for line, values in self._table_rows(self._open(file)):
+            for line, values in self._table_rows(self._open(file, _DECODED_BYTES)):
                 yield f"{file}, line {line}", values
 
     def _table_rows(self, opened: OpenFile) -> Iterator[tables.Record]:
@@ -166,13 +180,20 @@ class Corpus:
 
     def _file_records(self, opened: OpenFile) -> Iterator[tuple[Any, Document]]:
         if opened.format == "text":
-            yield from ((None, text) for text in files.split_at(DOCUMENT_BREAK, self._broken_text(opened)))
+            yield from ((None, text) for text in self._texts(opened))
             return
+        has_one_field = len(self.fields) == 1
         for line, values in self._table_rows(opened):
             try:
-                yield self._record(values)
+                yield (values[-1], values[0]) if has_one_field and type(values[0]) is str else self._record(values)
             except ValueError as error:
                 raise ValueError(f"{opened.file}, line {line}: {error}") from None
+
+    def _texts(self, opened: OpenFile) -> Iterator[str]:
+        """The documents of a text file."""
+        if self.document == "line":
+            return files.split_at("\n", self._decode(opened))
+        return files.split_at(DOCUMENT_BREAK, self._broken_text(opened))
 
     def _decode(self, opened: OpenFile) -> Iterator[str]:
         return files.decode(opened.file, opened.chunks, self.encoding, self.errors)

@@ -8,11 +8,17 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, TypeAlias
 
 from skipvec import _core
-from skipvec._objects import DOCUMENT_END
 
 RULES_VERSION = 1
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_per_thread = threading.local()
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.natives: dict[tuple[object, ...], _core.Tokenizer] = {}
+
+
+_per_thread = _PerThread()
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -35,23 +41,25 @@ class Tokenizer:
 
     def __call__(self, text: str) -> list[str]:
         """The tokens of `text`."""
-        return [token for sentence in self.sentences(text) for token in sentence]
+        if not isinstance(text, str):
+            raise _not_text(text)
+        return self._native().tokens(text)
 
     def sentences(self, text: str) -> list[list[str]]:
         """The sentences of `text` that have tokens, each as a list of them."""
         if not isinstance(text, str):
-            raise TypeError(f"a Tokenizer takes one str, not {type(text).__name__}")
-        return self._native().sentences(text.encode("utf-8", "surrogatepass") + DOCUMENT_END)
+            raise _not_text(text)
+        return self._native().sentences(text)
 
     def _rules(self) -> _core.Rules:
         return _core.Rules(whitespace=self._name == "whitespace", **vars(self))
 
     def _native(self) -> _core.Tokenizer:
         """This thread's native tokenizer, which holds scratch space and a bounded cache."""
-        natives: dict[Tokenizer, _core.Tokenizer] = vars(_per_thread)  # type: ignore[assignment]
-        native = natives.get(self)
+        key = (self._name, self.lowercase, self.keep_punctuation, self.mask_numbers, self.split_sentences)
+        native = _per_thread.natives.get(key)  # hashing the dataclass itself would take a third of a short call
         if native is None:
-            native = natives[self] = _core.Tokenizer(self._rules(), self._respell)
+            native = _per_thread.natives[key] = _core.Tokenizer(self._rules(), self._respell)
         return native
 
     def _respell(self, token: str) -> str:
@@ -59,6 +67,10 @@ class Tokenizer:
             return "<num>"
         token = token.replace("’", "'").replace("\u00ad", "")
         return unicodedata.normalize("NFC", token.lower() if self.lowercase else token)
+
+
+def _not_text(value: object) -> TypeError:
+    return TypeError(f"a Tokenizer takes one str, not {type(value).__name__}")
 
 
 class _WhitespaceTokenizer(Tokenizer):

@@ -1,10 +1,12 @@
 """Exact search by cosine, a block of the matrix at a time."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from skipvec import _core
 
 _QUERIES_AT_ONCE = 512
 _SCORES_AT_ONCE = 1 << 20
@@ -29,64 +31,57 @@ def unit_rows(matrix: Any, scales: NDArray[np.float32] | None = None) -> Any:
     return matrix.multiply(scales).astype(np.float32).tocsr()
 
 
-def cosine_blocks(
-    matrix: Any, scales: NDArray[np.float32], queries: Any, *, least_rows: int = 1, later_only: bool = False
-) -> Iterator[tuple[slice, int, NDArray[np.float32]]]:
-    """Some queries, the first of some rows, and the cosines of those; -inf where either is zeros.
+class CosineBlock(NamedTuple):
+    """The cosines of consecutive queries with consecutive rows. Those of zeros, whose scale is 0, mean nothing."""
 
-    With `later_only`, the rows before the first of those queries are left out.
-    """
-    for first in range(0, queries.shape[0], _QUERIES_AT_ONCE):
-        some = slice(first, min(queries.shape[0], first + _QUERIES_AT_ONCE))
-        query_scales = inverse_lengths(queries[some])
-        units = unit_rows(queries[some], query_scales)
-        step = max(_SCORES_AT_ONCE // max(units.shape[0], 16), least_rows)
-        for start in range(first if later_only else 0, matrix.shape[0], step):
+    scores: NDArray[np.float32]
+    first_query: int
+    first_row: int
+    query_scales: NDArray[np.float32]
+    row_scales: NDArray[np.float32]
+
+
+def cosine_blocks(matrix: Any, scales: NDArray[np.float32], queries: Any | None) -> Iterator[CosineBlock]:
+    """Without `queries`, each row is one, and the rows before a block's first query are left out."""
+    asked = matrix if queries is None else queries
+    for first in range(0, asked.shape[0], _QUERIES_AT_ONCE):
+        some = asked[first : first + _QUERIES_AT_ONCE]
+        query_scales = inverse_lengths(some)
+        units = unit_rows(some, query_scales)
+        step = max(_SCORES_AT_ONCE // max(units.shape[0], 16), 1)
+        for start in range(first if queries is None else 0, matrix.shape[0], step):
             block, scale = matrix[start : start + step], scales[start : start + step]
-            if isinstance(block, np.ndarray) and block.dtype == np.float32 and units.shape[0] < block.shape[1]:
-                scores = units @ block.T * scale  # the smaller of the two to scale
+            is_plain = isinstance(block, np.ndarray) and block.dtype == np.float32
+            # A score that counts for both rows is worked out alike from either side, so that copies tie exactly.
+            if is_plain and queries is not None and units.shape[0] < block.shape[1]:
+                scores = units @ block.T
+                scores *= scale  # the smaller of the two to scale
             else:
                 scores = units @ unit_rows(block, scale).T
             scores = scores if isinstance(scores, np.ndarray) else scores.toarray()
-            scores[:, scale == 0] = scores[query_scales == 0] = -np.inf
-            yield some, start, scores
+            yield CosineBlock(scores, first, start, query_scales, scale)
 
 
 def top_cosines(
     matrix: Any,
     scales: NDArray[np.float32],
-    queries: Any,
+    queries: Any | None,
     top: int,
-    *,
-    among_itself: bool = False,
     report: Callable[[float], None] = lambda _: None,
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """For each query, the `top` nearest rows and their cosines; ties go to the earlier row.
 
-    `scales` is `inverse_lengths(matrix)`. Places left over hold -1 and -inf. With `among_itself`, query i is row i and
-    does not find it.
+    `scales` is `inverse_lengths(matrix)`. Places left over hold -1 and -inf. Without `queries`, each row is one, and
+    does not find itself.
     """
-    rows = np.full((queries.shape[0], top), -1, np.int64)
-    cosines = np.full(rows.shape, -np.inf, np.float32)
-    for some, start, scores in cosine_blocks(matrix, scales, queries, least_rows=4 * top):
-        if among_itself:
-            own = np.arange(max(some.start, start), min(some.stop, start + scores.shape[1]))
-            scores[own - some.start, own - start] = -np.inf
-        _merge(rows[some], cosines[some], scores, start)
-        report(some.start / len(rows))
-    return rows, np.clip(cosines, -1, 1, out=cosines, where=rows >= 0)
+    count = (matrix if queries is None else queries).shape[0]
+    best = _core.BestRows(count, top, queries is None)
+    for block in cosine_blocks(matrix, scales, queries):
+        best.add(*block)
+        report(share_done(block.first_query / count, is_triangle=queries is None))
+    return best.finish()
 
 
-def _merge(rows: NDArray[np.int64], cosines: NDArray[np.float32], scores: NDArray[np.float32], start: int) -> None:
-    """Brings a block's scores into the best so far."""
-    top = rows.shape[1]
-    better = scores > cosines[:, -1:]
-    if scores.shape[1] > top and np.count_nonzero(better) > 2 * rows.size:
-        better &= scores >= np.partition(scores, -top, axis=1)[:, -top, None]
-    query, column = np.divmod(np.flatnonzero(better), scores.shape[1])
-    changed, added = np.unique(query, return_counts=True)
-    all_rows = np.concatenate([rows[changed].ravel(), column + start])
-    all_cosines = np.concatenate([cosines[changed].ravel(), scores[query, column]])
-    order = np.lexsort((-all_cosines, np.concatenate([changed.repeat(top), query])))
-    best = order[(np.cumsum(added + top) - (added + top))[:, None] + np.arange(top)]
-    rows[changed], cosines[changed] = all_rows[best], all_cosines[best]
+def share_done(queries: float, *, is_triangle: bool) -> float:
+    """Of the work, after that share of the queries."""
+    return 1 - (1 - queries) ** 2 if is_triangle else queries

@@ -1,6 +1,7 @@
 """Questions about words: neighbours, analogies, similarity, and scores on test files."""
 
 import functools
+import itertools
 import os
 from collections.abc import Iterable, Sequence
 from numbers import Real
@@ -9,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from skipvec import _core
 from skipvec.runtime.arguments import whole_number
 from skipvec.text import word_lists
 from skipvec.vectors import scoring
@@ -54,10 +56,11 @@ class WordQueries(WordTable):
 
     def similarity(self, a: Terms, b: Terms) -> Any:
         """The cosine of two words or vectors; for lists, an array with that of each pair. Zeros have cosine 0."""
+        if _is_term(a) and _is_term(b):
+            return _core.cosine(self._vector_of(a), self._vector_of(b))  # type: ignore[arg-type]
         pairs = _aligned(a, b)
-        left, right = (self._unit_vectors([pair[side] for pair in pairs]) for side in (0, 1))
-        cosines = np.einsum("ij,ij->i", left, right).clip(-1, 1)
-        return float(cosines[0]) if _is_term(a) and _is_term(b) else cosines
+        left, right = (self._vectors_of([pair[side] for pair in pairs]) for side in (0, 1))
+        return np.fromiter(map(_core.cosine, left, right), np.float32, len(pairs))
 
     def score_similarity(self, path: str | os.PathLike[str], *, encoding: str = "utf-8") -> scoring.SimilarityScore:
         """Correlate cosines with the ratings in a file such as WordSim-353, SimLex-999, MEN or Rare Words.
@@ -112,13 +115,13 @@ class WordQueries(WordTable):
         if not queries or not len(self):
             return [[] for _ in queries]
         terms = [[*added, *subtracted] for added, subtracted in queries]
-        units = self._unit_vectors([term for group in terms for term in group])
-        signs = np.array(
-            [sign for added, subtracted in queries for sign in [1] * len(added) + [-1] * len(subtracted)], np.float32
-        )
-        sums = np.add.reduceat(units * signs[:, None], np.cumsum([0, *map(len, terms[:-1])]))
+        vectors = self._vectors_of([term for group in terms for term in group])
+        if len(vectors) > len(queries) or any(subtracted for _, subtracted in queries):
+            signs = [sign for added, subtracted in queries for sign in [1] * len(added) + [-1] * len(subtracted)]
+            signed = vectors * (inverse_lengths(vectors) * np.array(signs, np.float32))[:, None]
+            vectors = np.add.reduceat(signed, [0, *itertools.accumulate(map(len, terms[:-1]))])
         rows, cosines = top_cosines(
-            self._matrix[:most_rows], self._scales[:most_rows], sums, min(len(self), top + max(map(len, terms)))
+            self._matrix[:most_rows], self._scales[:most_rows], vectors, min(len(self), top + max(map(len, terms)))
         )
         results = []
         for group, found, scores in zip(terms, rows.tolist(), cosines.tolist(), strict=True):
@@ -127,10 +130,9 @@ class WordQueries(WordTable):
             results.append([(self._words[row], score) for row, score in pairs if row not in skipped][:top])
         return results
 
-    def _unit_vectors(self, terms: Sequence[Term]) -> NDArray[np.float32]:
+    def _vectors_of(self, terms: Sequence[Term]) -> NDArray[np.float32]:
         words = [term for term in terms if isinstance(term, str)]
-        vectors = self[words] if len(words) == len(terms) else np.array([self._vector_of(term) for term in terms])
-        return vectors * inverse_lengths(vectors)[:, None]
+        return self[words] if len(words) == len(terms) else np.array([self._vector_of(term) for term in terms])
 
     def _vector_of(self, term: Term) -> NDArray[np.float32]:
         if isinstance(term, str):
@@ -142,9 +144,11 @@ class WordQueries(WordTable):
 
 
 def _is_term(value: Any) -> bool:
+    if isinstance(value, str):
+        return True
     if isinstance(value, np.ndarray):
         return value.ndim == 1 and value.dtype.kind in "fiu"
-    return isinstance(value, str) or (isinstance(value, list | tuple) and bool(value) and isinstance(value[0], Real))
+    return isinstance(value, list | tuple) and bool(value) and isinstance(value[0], Real)
 
 
 def _as_terms(value: Any) -> list[Term]:

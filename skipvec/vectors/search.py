@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skipvec.runtime.arguments import real_number, whole_number
 from skipvec.runtime.progress import Progress
-from skipvec.vectors.neighbours import cosine_blocks, inverse_lengths, top_cosines
+from skipvec.vectors.neighbours import cosine_blocks, inverse_lengths, share_done, top_cosines
 
 MOST_PAIRS = 10_000_000
 _FLOAT32_ERROR = 1e-4  # more than a cosine can be off by
@@ -35,9 +35,7 @@ def nearest(X: Any, queries: Any = None, top: int = 10, *, progress: bool = True
     if queries.shape[1] != X.shape[1]:
         raise ValueError(f"the queries have {queries.shape[1]} dimensions, but X has {X.shape[1]}")
     with Progress("Searching", queries.shape[0], "queries", enabled=progress) as bar:
-        return Nearest(
-            *top_cosines(X, scales, queries, min(top, X.shape[0]), among_itself=among_itself, report=bar.update)
-        )
+        return Nearest(*top_cosines(X, scales, None if among_itself else queries, min(top, X.shape[0]), bar.update))
 
 
 def near_duplicates(X: Any, threshold: float = 0.9, *, progress: bool = True) -> list[tuple[int, int, float]]:
@@ -50,10 +48,12 @@ def near_duplicates(X: Any, threshold: float = 0.9, *, progress: bool = True) ->
     found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
     count = 0
     with Progress("Searching", X.shape[0], "rows", enabled=progress) as bar:
-        for rows, start, scores in cosine_blocks(X, scales, X, later_only=True):
-            first, second = np.divmod(np.flatnonzero(scores >= threshold - _FLOAT32_ERROR), scores.shape[1])
-            first, second = first + rows.start, second + start
-            first, second = first[first < second], second[first < second]
+        for block in cosine_blocks(X, scales, None):
+            close_by = np.flatnonzero(block.scores >= threshold - _FLOAT32_ERROR)
+            first, second = np.divmod(close_by, block.scores.shape[1])
+            first, second = first + block.first_query, second + block.first_row
+            is_pair = (first < second) & (scales[first] > 0) & (scales[second] > 0)
+            first, second = first[is_pair], second[is_pair]
             cosines = _precise_cosines(X, first, second)
             close = cosines >= threshold - _FLOAT64_ERROR
             found.append((first[close], second[close], cosines[close]))
@@ -62,7 +62,7 @@ def near_duplicates(X: Any, threshold: float = 0.9, *, progress: bool = True) ->
                 raise ValueError(
                     f"over {MOST_PAIRS:,} pairs reach threshold={threshold}; raise it, or remove exact repeats first"
                 )
-            bar.update(1 - (1 - rows.start / X.shape[0]) ** 2)
+            bar.update(share_done(block.first_query / X.shape[0], is_triangle=True))
     first, second, cosines = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((second, first, -cosines.round(12)))
     return list(zip(first[order].tolist(), second[order].tolist(), cosines[order].tolist(), strict=True))

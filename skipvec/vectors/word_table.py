@@ -18,6 +18,7 @@ from skipvec.text.tokenizer import (
     describe_tokenizer,
     resolve_tokenizer,
     restore_tokenizer,
+    stand_in_for,
     tokens_from,
 )
 from skipvec.vectors.subwords import Subwords
@@ -221,7 +222,7 @@ class WordTable:
     @classmethod
     def _restore_inside(cls, stored: Stored, tokenizer: TokenizerFunction) -> Self:
         """As part of an encoder, whose tokenizer stands in for a function that the vectors were saved with."""
-        return cls._restore(stored, tokenizer if (stored["tokenizer"] or {}).get("rules") == "function" else None)
+        return cls._restore(stored, tokenizer if stand_in_for(stored["tokenizer"]) else None)
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._words, self._own_rows, self._counts, self._tokenizer, self._subwords

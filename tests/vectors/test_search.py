@@ -40,6 +40,17 @@ def test_exact_copies_reach_a_threshold_of_one():
     ]
 
 
+def test_ties_go_to_the_earlier_row():
+    rows = np.tile(np.eye(5, dtype=np.float32) * 2, (8, 1))
+    copies = [[other for other in range(row % 5, 40, 5) if other != row][:3] for row in range(40)]
+    assert nearest(rows, top=3).indices.tolist() == copies
+    assert nearest(rows, rows[-1:], 3).indices.tolist() == [[4, 9, 14]]
+
+
+def test_zeros_are_in_no_pair_at_any_threshold():
+    assert near_duplicates([[1, 0], [0, 0], [-1, 0]], -1) == [(0, 2, -1)]
+
+
 def test_few_rows_and_mistakes(monkeypatch):
     assert nearest([[1, 0], [2, 0], [0, 0]], top=9).indices.tolist() == [[1, -1, -1], [0, -1, -1], [-1, -1, -1]]
     with pytest.raises(ValueError, match="row 1 of X holds NaN"):

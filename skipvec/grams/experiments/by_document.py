@@ -14,7 +14,7 @@ from skipvec.grams.smallest_skips import smallest_skips
 from skipvec.grams.targets import Targets, require_words, sum_by_document
 from skipvec.runtime.spool import TempDir
 from skipvec.runtime.terminal import format_table, printable
-from skipvec.storage.figures import new_figure
+from skipvec.storage.figures import new_figure, plain_text
 from skipvec.text.blocks import Encoded
 from skipvec.text.corpus import Corpus, Source, as_corpus
 from skipvec.text.encoded import Reading, encode_corpus, join
@@ -73,8 +73,8 @@ class CoverageByDocument(Experiment):
                 )["boxes"][0]
             )
         panel.set(xticks=range(self.k + 1), xlabel="skips", ylabel=f"{self.n}-grams covered in a document (%)")
-        names = [printable(domain).replace("$", r"\$") for domain in domains]  # a dollar would start a formula
-        figure.legend(boxes, names, loc="outside right upper", frameon=False)
+        with plain_text():
+            figure.legend(boxes, list(map(printable, domains)), loc="outside right upper", frameon=False)
         return figure
 
 

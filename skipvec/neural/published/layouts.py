@@ -15,6 +15,7 @@ from skipvec.neural.training import Arrays
 from skipvec.runtime.arguments import one_of
 from skipvec.runtime.spool import Spool
 from skipvec.text.corpus import Corpus
+from skipvec.vectors.formats.table import first_rows
 from skipvec.vectors.word_vectors import WordVectors
 
 Folder = str | os.PathLike[str]
@@ -33,7 +34,7 @@ def read_gran(folder: Folder) -> tuple[WordVectors, WordVectors, Arrays]:
     rows = [cells for line in _lines(word_file) if len(cells := line.split(" ", 1)) > 1]
     words = [word for word, values in rows if len(values.split()) >= inputs.dim]  # which leaves out a header
     _check_rows(path, len(arrays[0]), word_file, len(words))
-    firsts = _first_rows(words)
+    firsts = first_rows(words)
     with _layout_of(path):
         weights = {
             "from_word_weight": np.hstack(arrays[1:13:3]).T,
@@ -62,7 +63,7 @@ def read_skip_thought(folder: Folder, halves: Sequence[str], limit: int | None) 
 
     dictionary = _file(folder, "dictionary.txt")
     words = [line.strip() for line in _lines(dictionary)]
-    firsts = {word: row for word, row in _first_rows(words).items() if limit is None or row < limit or word == "UNK"}
+    firsts = {word: row for word, row in first_rows(words).items() if limit is None or row < limit or word == "UNK"}
     rows = list(firsts.values())
     chunks = [rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE)]
     tables = [_spooled_table(_file(folder, f"{half[0]}table.npy"), dictionary, len(words), chunks) for half in halves]
@@ -121,13 +122,6 @@ def _file(folder: Folder, name: str) -> Path:
 
 def _lines(path: Path) -> Iterator[str]:
     return map(str, Corpus(path, errors="replace", format="text"))
-
-
-def _first_rows(words: list[str]) -> dict[str, int]:
-    rows: dict[str, int] = {}
-    for row, word in enumerate(words):
-        rows.setdefault(word, row)
-    return rows
 
 
 def _check_rows(table: Path, rows: int, word_file: Path, words: int) -> None:

@@ -12,7 +12,7 @@ from skipvec.runtime.progress import Progress
 from skipvec.storage.replace import replacing
 from skipvec.text.files import File, find_files
 from skipvec.vectors.formats import fasttext, text, word2vec_binary
-from skipvec.vectors.formats.table import LARGEST_DIM, ByteStream, Table
+from skipvec.vectors.formats.table import LARGEST_DIM, ByteStream, Table, first_rows
 
 FORMATS = ("word2vec", "word2vec-binary", "glove", "fasttext")
 _HEAD_BYTES = 1 << 20
@@ -101,12 +101,10 @@ def _dim_without_header(file: File, head: bytes) -> int:
 def _without_repeats(table: Table) -> Table:
     if len(set(table.words)) == len(table.words):
         return table
-    first_rows: dict[str, int] = {}
-    for row, word in enumerate(table.words):
-        first_rows.setdefault(word, row)
-    rows = list(first_rows.values())
+    firsts = first_rows(table.words)
+    rows = list(firsts.values())
     counts = None if table.counts is None else table.counts[rows]
-    return dataclasses.replace(table, words=list(first_rows), own_rows=table.own_rows[rows], counts=counts)
+    return dataclasses.replace(table, words=list(firsts), own_rows=table.own_rows[rows], counts=counts)
 
 
 def write_vectors(path: str | os.PathLike[str], table: Table, format_name: str, threads: int) -> None:

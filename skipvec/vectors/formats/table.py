@@ -23,6 +23,14 @@ class Table:
     subwords: Subwords | None = None
 
 
+def first_rows(words: Sequence[str]) -> dict[str, int]:
+    """Where each distinct word first stands."""
+    rows: dict[str, int] = {}
+    for row, word in enumerate(words):
+        rows.setdefault(word, row)
+    return rows
+
+
 def decode_word(word: bytes, encoding: str) -> str:
     """Bytes that are not valid become escapes, so words cut inside a character stay distinct and are written back."""
     return word.decode(encoding, "surrogateescape")
