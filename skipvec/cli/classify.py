@@ -15,9 +15,9 @@ from skipvec.cli import options
 from skipvec.runtime.terminal import format_table, printable
 from skipvec.storage.folder import check_destination, is_model, read_folder
 from skipvec.text.corpus import Corpus
-from skipvec.text.documents import Document
+from skipvec.text.documents import Document, document_from_fields
 from skipvec.text.files import find_files
-from skipvec.text.labelled import check_spellings, label_of, warn_of_lone_label
+from skipvec.text.labelled import check_spellings, label_of, read_labelled, warn_of_lone_label
 from skipvec.text.tokenizer import WHITESPACE
 
 _DEFAULT_FOLDS = 10
@@ -56,9 +56,7 @@ def classify(source: str, label: str, folds: int | None, read: options.Reader, *
     if given["output"] is not None:
         options.check_replaces_only(check_destination(given["output"]), KIND)
     fields = list(read.fields) or ["text"]
-    if label.casefold() in map(str.casefold, fields):
-        raise click.UsageError(f"{label!r} is the label, so it cannot be a --field as well")
-    tested = given["test"] and _labelled(read([given["test"]], field=fields, id=label))
+    tested = given["test"] and _labelled(read([given["test"]], field=[*fields, label]))
     unlabelled = given["predict"] and _unlabelled(
         read, given["predict"], fields, given["id_field"], is_table=bool(read.fields) and is_model(source)
     )
@@ -74,7 +72,7 @@ def classify(source: str, label: str, folds: int | None, read: options.Reader, *
             raise click.UsageError(f"{source} is trained already; the options for features and training do not apply")
         pipeline = skipvec.load(source)
     else:
-        texts, labels = _labelled(read([source], field=fields, id=label))
+        texts, labels = _labelled(read([source], field=[*fields, label]))
         warn_of_lone_label(labels, source)
         pipeline = _new_pipeline(given)
         if folds is not None:
@@ -113,12 +111,13 @@ def _new_pipeline(given: dict[str, Any]) -> Any:
 
 def _labelled(corpus: Corpus) -> tuple[list[Document], list[str]]:
     texts, labels = [], []
-    for number, (label, text) in enumerate(corpus.records()):
-        texts.append(text)
-        labels.append(label_of(label, f"{corpus._name()}, record {number} (from 0)"))
+    for where, cells, label in read_labelled(corpus, label_of):
+        try:
+            texts.append(document_from_fields(cells))
+        except ValueError as error:
+            raise ValueError(f"{where}: {error}") from None
+        labels.append(label)
     check_spellings(labels, corpus._name())
-    if not texts:
-        raise ValueError(f"{corpus._name()} has no records")
     return texts, labels
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from skipvec.evaluation.folds import assign_folds, copy_groups
 from skipvec.text.corpus import Corpus, Source
-from skipvec.text.labelled import check_spellings, label_of, score_of, text_of, warn_of_lone_label
+from skipvec.text.labelled import check_spellings, label_of, read_labelled, score_of, text_of, warn_of_lone_label
 from skipvec.text.tables import Field
 
 INNER_FOLDS = 3
@@ -210,17 +210,12 @@ def _read_rows(
     fields = [text] if isinstance(text, str | int) else list(text)
     if len(fields) not in (1, 2):
         raise ValueError(f"text must name one field, or two for pairs, not {text!r}")
-    if str(target).casefold() in (str(field).casefold() for field in fields):
-        raise ValueError(f"{target!r} is what is to be predicted, so it cannot be a text as well")
-    corpus = Corpus(source, field=[*fields, target], **reading)
     rows = []
-    for where, cells in corpus._rows():
-        texts, value = [text_of(cell, where) for cell in cells[:-1]], target_of(cells[-1], where)
+    for where, cells, value in read_labelled(Corpus(source, field=[*fields, target], **reading), target_of):
+        texts = [text_of(cell, where) for cell in cells]
         if isinstance(value, float) and not all(map(str.strip, texts)):
             raise ValueError(f"{where}: a pair with a score needs two texts; remove the row if it is a total")
         rows.append((*texts, value))
-    if not rows:
-        raise ValueError(f"{corpus._name()} has no records")
     return rows
 
 

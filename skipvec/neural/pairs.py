@@ -3,13 +3,14 @@
 import dataclasses
 import itertools
 import os
+import statistics
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any, Self
 
 from skipvec.text.corpus import Corpus, Source, as_corpus
 from skipvec.text.documents import Document, clean_document, column_names, is_null
 from skipvec.text.labelled import check_spellings, comparable, label_of
-from skipvec.text.tables import Field, MissingFieldError
+from skipvec.text.tables import Field, MissingFieldError, are_numbered_names
 
 _TEXT_FIELDS = [
     ("sentence1", "sentence2"),
@@ -23,6 +24,7 @@ _TEXT_FIELDS = [
 # Scores are among them, so that rated pairs are refused and not all taken for paraphrases.
 _LABEL_FIELDS = ["gold_label", "label", "labels", "is_duplicate", "entailment_judgment", "class", "score", "similarity"]
 _NO_LABEL = {"-"}  # SNLI's mark for a pair on which the annotators did not agree
+_ROWS_SAMPLED, _MOST_WORDS_IN_NAME = 20, 3
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -165,8 +167,26 @@ def _find_fields(source: Source, reading: dict[str, Any]) -> Sequence[Field]:
         if len(names := column_names(source) or []) == 2:
             return names
         if has(0, 1) and not has(2):
+            _check_first_row(Corpus(source, field=[0, 1], **reading))
             return [0, 1]
     raise MissingFieldError(
         f"{probe._name()} has neither two columns of text nor the fields sentence1 and sentence2; name those of the "
         "texts, and of the label if there is one, with fields= (--field)"
     )
+
+
+def _check_first_row(corpus: Corpus) -> None:
+    """Raise if the first of two columns' rows may be a title, or a header with names that we do not know."""
+    sample = list(itertools.islice(corpus._rows(), _ROWS_SAMPLED))
+    if len(sample) < 2:
+        return
+    where, first = sample[0][0], [str(cell).strip() for cell in sample[0][1]]
+    words = max(len(cell.split()) for cell in first)
+    usual_words = statistics.median(len(str(cell).split()) for _, row in sample[1:] for cell in row)
+    has_stop = any(cell.endswith((".", "?", "!")) for cell in first)
+    is_terse = words <= _MOST_WORDS_IN_NAME and words + 1 < usual_words and not has_stop
+    if is_terse or not all(first) or are_numbered_names(first):
+        raise ValueError(
+            f"{where}: {first!r:.80} looks like a title or header, not a pair. Remove a title, and name a header's "
+            "columns with fields= (--field); if it is a pair, pass fields=[0, 1] (--no-header --field 0 --field 1)"
+        )

@@ -5,13 +5,16 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from skipvec.text.corpus import Corpus
 from skipvec.text.documents import Document, is_null
 from skipvec.text.tokenizer import DEFAULT
 
 _FREQUENT = 6
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0+")  # as data frames write 1
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totale):?", re.IGNORECASE)
 
 
 def comparable(text: Document) -> str:
@@ -25,7 +28,28 @@ def label_of(value: Any, where: str) -> str:
     if is_null(value) or isinstance(value, list | dict) or not str(value).strip():
         raise ValueError(f"{where}: expected one label, but found {value!r}")
     label = unicodedata.normalize("NFC", str(value).strip())
-    return label.partition(".")[0] if re.fullmatch(r"-?\d+\.0+", label) else label  # as data frames write 1
+    return label.partition(".")[0] if _WHOLE_FLOAT.fullmatch(label) else label
+
+
+def read_labelled(corpus: Corpus, target_of: Callable[[Any, str], Any]) -> list[tuple[str, Sequence[Any], Any]]:
+    """For each record: where it is, its texts' cells, and its last field as `label_of` or `score_of` gives it."""
+    *texts, target = (str(field).casefold() for field in corpus.fields)
+    if target in texts:
+        raise ValueError(f"{corpus.fields[-1]!r} is what is to be predicted, so it cannot be a text as well")
+    rows = [(where, cells[:-1], target_of(cells[-1], where)) for where, cells in corpus._rows()]
+    if not rows:
+        raise ValueError(f"{corpus._name()} has no records")
+    where, cells, last = rows[-1]
+    text = "".join(str(cell) for cell in cells if not is_null(cell)).strip()
+    stands_alone = not text and all(other != last for _, _, other in rows[:-1])
+    if str(last)[0].isdigit() and (is_total(text) or stands_alone):
+        raise ValueError(f"{where}: the last row has the text {text!r} and {last!r}; remove it if it is a total")
+    return rows
+
+
+def is_total(cell: str) -> bool:
+    """Whether a cell is what spreadsheets call a row of sums."""
+    return bool(_TOTAL.fullmatch(cell.strip()))
 
 
 def check_spellings(labels: Iterable[str], where: str) -> None:

@@ -16,6 +16,7 @@ Record: TypeAlias = tuple[int, list[Any]]
 _SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
 _HEADER_WITHIN_LINES = 50
 _LONGEST_CELL = 1 << 28
+_LONGEST_NAME = 256
 
 
 class MissingFieldError(ValueError):
@@ -49,14 +50,16 @@ def _plain_name(name: object) -> str:
 
 def repeats_header(row: Sequence[Any], names: Sequence[Any]) -> bool:
     """Whether a row is the header again, as where files were joined. In a single column it may well be text."""
-    if not 1 < len(names) == len(row) or str(row[-1]).strip().casefold() != str(names[-1]).strip().casefold():
-        return False  # which settles nearly every row cheaply
+    if not 1 < len(names) == len(row) or len(last := str(row[-1])) > _LONGEST_NAME:
+        return False
+    if last.strip().casefold() != str(names[-1]).strip().casefold():
+        return False  # these two settle nearly every row cheaply
     return [_plain_name(cell).removeprefix("\ufeff") for cell in row] == list(map(_plain_name, names))
 
 
 def values_of(record: Any, fields: Sequence[Field]) -> list[Any]:
     """The fields of a dict-like record."""
-    if not isinstance(record, Mapping):
+    if not isinstance(record, dict) and not isinstance(record, Mapping):  # the first test is much quicker
         raise ValueError(f"field= needs a record with named fields, not {type(record).__name__}")
     try:
         return [record[field] for field in fields]
@@ -69,11 +72,15 @@ def values_of(record: Any, fields: Sequence[Field]) -> list[Any]:
 
 
 def _read_jsonl(file: File, lines: Iterable[str], fields: Sequence[Field]) -> Iterator[Record]:
+    parse = json.JSONDecoder().raw_decode  # `json.loads` spends as long on its own checks as on a short line
     for number, line in enumerate(lines, 1):
-        if not line or line.isspace():
+        if not (line := line.strip()):
             continue
         try:
-            yield number, values_of(json.loads(line), fields)
+            record, end = parse(line)
+            if end < len(line):
+                raise json.JSONDecodeError("Extra data", line, end)
+            yield number, values_of(record, fields)
         except (json.JSONDecodeError, RecursionError) as error:
             problem = getattr(error, "msg", "nested too deeply")
             raise ValueError(f"{file}, line {number}: {problem}; JSONL needs one JSON object on each line") from None
@@ -95,21 +102,35 @@ def _read_separated(
     else:
         skipped, separator, width, places = _find_header(file, head, separators, fields)
     body = itertools.chain(head[skipped:], lines)
+    may_be_ragged = quoted is False and separator == "\t" and not skipped
     if quoted is None and (separator != "\t" or (skipped and head[skipped - 1].startswith('"'))):
         quoted = True
-    rows = _rows(file, body, separator, width, skipped, quoted)
     header = cells_of(head[skipped - 1], separator) if skipped else []
-    for offset, row in rows:
+    least = max(places) + 1
+    filled = 0  # cells up to the last with text, in the first row of a table without a header
+    for number, row in _rows(file, body, separator, width, skipped, quoted):
+        if not (row and row[0].strip()) and not "".join(row).strip() and (len(row) != 1 or width > 1):
+            continue
         if repeats_header(row, header):
             continue
-        if not "".join(row).strip() and (len(row) != 1 or width > 1):
-            continue
-        if len(row) <= max(places) or (len(row) > width and (skipped or separator != "\t") and any(row[width:])):
-            raise (MissingFieldError if max(places) >= width else ValueError)(
-                f"{file}, line {skipped + offset}: the row has {len(row)} columns where {max(width, max(places) + 1)} "
+        if not header and not filled:
+            width, filled = len(row), max((at for at, cell in enumerate(row, 1) if cell), default=1)
+        if len(row) < least or (len(row) != width and not may_be_ragged and (len(row) < filled or any(row[width:]))):
+            can_say_so = separator == "\t" and not header and len(row) >= least
+            raise (MissingFieldError if least > width else ValueError)(
+                f"{file}, line {number}: the row has {len(row)} columns where {max(width, least)} "
                 f"are expected; a cell that holds {separator!r} must be in double quotes"
+                + ". If no cell holds one, and rows just differ in length, pass quoted=False (--no-quoted)"
+                * can_say_so
             )
-        yield skipped + offset, [row[place] for place in places]
+        yield number, [row[place] for place in places]
+
+
+def are_numbered_names(cells: Sequence[str]) -> bool:
+    """Whether the cells are such as "word1" and "word2", or "Text A" and "Text B"."""
+    marks = "".join(cell.strip()[-1:] for cell in cells).lower()
+    stems = {cell.strip()[:-1] for cell in cells}
+    return len(stems) == 1 and "" not in stems and marks in (run[: len(cells)] for run in ("0123", "1234", "abcd"))
 
 
 def cells_of(line: str, separator: str) -> list[str]:
@@ -153,16 +174,16 @@ def _find_header(
     )
 
 
-def _quoted_rows(file: File, lines: Iterable[str], separator: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
+def _quoted_rows(file: File, lines: Iterable[str], separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=True)
-    start = 1
+    start = first
     try:
         for row in reader:
             yield start, row
-            start = reader.line_num + 1
+            start = first + reader.line_num
     except csv.Error as error:
         raise ValueError(
-            f'{file}, line {skipped + start}: {error}; a quoted cell must be closed, with each " inside it doubled'
+            f'{file}, line {start}: {error}; a quoted cell must be closed, with each " inside it doubled'
         ) from None
 
 
@@ -173,7 +194,7 @@ def _rows(
 
     Unless `quoted` says which this is, the first row that only one of the two could have written settles it.
     """
-    number = 1
+    number = skipped + 1
     for line in lines if quoted is None else ():
         row, taken = line.split("\t") if line else [], [line]
         if any(cell.startswith('"') for cell in row):
@@ -186,7 +207,7 @@ def _rows(
                 quoted = False
             elif len(taken) > 1 and all(part.count("\t") + 1 == width for part in taken):
                 raise ValueError(
-                    f"{file}, line {skipped + number}: the quote here may be part of the text, or may open a cell of "
+                    f"{file}, line {number}: the quote here may be part of the text, or may open a cell of "
                     f"{len(taken)} lines. Pass quoted=False (--no-quoted) for the first, or quoted=True (--quoted)"
                 )
             elif any(mark in cell for cell in cells for mark in '"\t\n'):
@@ -200,8 +221,6 @@ def _rows(
         yield number, row
         number += 1
     if quoted:
-        yield from (
-            (number - 1 + offset, row) for offset, row in _quoted_rows(file, lines, separator, skipped + number - 1)
-        )
+        yield from _quoted_rows(file, lines, separator, number)
     else:
         yield from ((offset, line.split(separator) if line else []) for offset, line in enumerate(lines, number))

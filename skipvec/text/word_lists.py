@@ -1,6 +1,7 @@
 """Files that list words: with their counts, as rated pairs, or as analogies."""
 
 import itertools
+import math
 import os
 import re
 from collections import Counter
@@ -8,15 +9,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skipvec.text.corpus import Corpus
-from skipvec.text.labelled import score_of
-from skipvec.text.tables import cells_of
+from skipvec.text.labelled import is_total, score_of
+from skipvec.text.tables import are_numbered_names, cells_of
 
 _SEPARATORS = "\t;|, "
 _LINES_SAMPLED, _CHARACTERS_SAMPLED = 100, 200
 _LINES_ABOVE = 3  # a title and a header
 _FIGURES = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _RATING = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
-_NO_RATING = ("", "-", "na", "n/a", "nan")
+_NO_NUMBER = re.compile(r"|-+|\?+|n/?a|nan|null|none|#(n/a|\S+[!?]|#+)", re.IGNORECASE)
+_TOO_MANY_FOR_CHANCE = 10
+_NAMES_OF_ANSWER = ("answer", "expected", "solution", "target")
 _COUNT = re.compile(r"[1-9]\d{0,2}([,\s]\d{3})+|\d+(\.\d+)?([eE][-+]?\d+)?")
 _POINT_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})?")
 
@@ -45,20 +48,39 @@ def read_counts(corpus: Corpus) -> dict[str, float] | None:
     above = has_figures.index(True) if any(has_figures) else 0
     if sum(map(_is_listing, sample[above:])) <= 0.75 * len(sample[above:]):
         return None
-    counts: dict[str, float] = {}
+    rows: list[tuple[int, str, float]] = []
     figures = set()
-    for number, line in itertools.islice(_lines(corpus), above, None):
+    for place, (number, line) in enumerate(_lines(corpus)):
         word, count = layout.cells(line)
+        is_bare_word = place == above - 1 and line.rstrip(layout.separator).isalpha() and line.islower()
+        if place < above and not (is_bare_word or (count and _is_damaged_number(count))):
+            continue
         if not _COUNT.fullmatch(count):
             raise ValueError(
                 f"{corpus._name()}, line {number}: expected a word and its count, but found {line[:60]!r}. If this is "
                 "prose, pass it as Corpus(..., format='text')"
             )
-        counts[word] = counts.get(word, 0) + float("".join(count.split()).replace(",", ""))
+        rows.append((number, word, float("".join(count.split()).replace(",", ""))))
         figures.add(count)
     if all(map(_POINT_IN_THOUSANDS.fullmatch, figures)) and {"." in count for count in figures} == {True, False}:
         raise ValueError(f"{corpus._name()} has counts such as 12.345, whose point may mark thousands; write 12345")
+    counts: dict[str, float] = {}
+    for _, word, value in _without_total(rows, corpus._name()):
+        counts[word] = counts.get(word, 0) + value
     return counts
+
+
+def _without_total(rows: list[tuple[int, str, float]], name: str) -> list[tuple[int, str, float]]:
+    """A total stands first or last. "total" is a word too, so the figures must bear it out."""
+    everything = math.fsum(count for _, _, count in rows)
+    for end, others in ((rows[-1], rows[:-1]), (rows[0], rows[1:])) if len(rows) > 2 else ():
+        number, word, count = end
+        is_sum = math.isclose(2 * count, everything)
+        if is_sum and is_total(word):
+            return others
+        if (is_sum and len(others) >= _TOO_MANY_FOR_CHANCE) or (is_total(word) and 2 * count > everything):
+            raise ValueError(f"{name}, line {number}: {word!r} counts as much as all other rows; remove it if a total")
+    return rows
 
 
 def read_rated_pairs(path: str | os.PathLike[str], encoding: str) -> list[tuple[str, str, float]]:
@@ -75,8 +97,10 @@ def read_rated_pairs(path: str | os.PathLike[str], encoding: str) -> list[tuple[
     (separator, column), _ = layouts.most_common(1)[0]
     pairs: list[tuple[str, str, float]] = []
     for number, line in lines:
-        cells = [*_pair_cells(line, separator), *[""] * (column + 1)]
-        lacks_rating = cells[column].lower() in _NO_RATING and " " not in cells[0] and cells[1] and separator != " "
+        cells = [*_pair_cells(line, separator), *[""] * (column + 2)]
+        # Between spaces, only the number of words tells a damaged row from a title.
+        has_shape = " " not in cells[0] if separator != " " else cells[column] and not cells[column + 1]
+        lacks_rating = has_shape and cells[1] and _is_damaged_number(cells[column])
         if _RATING.fullmatch(cells[column]) and all(cells[:2]):
             pairs.append((cells[0], cells[1], score_of(cells[column], f"{path}, line {number}")))
         elif pairs or lacks_rating:
@@ -88,8 +112,11 @@ def read_analogies(path: str | os.PathLike[str], encoding: str) -> list[tuple[st
     """Each question's section and its four words. A line such as ": family" starts a section."""
     section = ""
     questions = []
-    for number, line in _lines_without_comments(path, encoding):
+    lines = _lines_without_comments(path, encoding)
+    for number, line in lines:
         words = re.split(r"[\s,;]+", line.rstrip(",;"))
+        if number == lines[0][0] and not line.startswith(":") and _heads_analogies(words, lines):
+            raise ValueError(f"{path}, line {number}: {line[:80]!r} looks like a title or header; put # before it")
         if line.startswith(":"):
             section = line[1:].strip(" \t,;")
         elif len(words) == 4:
@@ -99,6 +126,13 @@ def read_analogies(path: str | os.PathLike[str], encoding: str) -> list[tuple[st
     if not questions:
         raise ValueError(f"{path} has no analogy questions")
     return questions
+
+
+def _heads_analogies(words: list[str], lines: list[tuple[int, str]]) -> bool:
+    """Whether the first line, which has these words, is unlike a question."""
+    if len(lines) > 1 and (lines[1][1].startswith(":") or [word.lower() for word in words] == list("abcd")):
+        return True
+    return are_numbered_names(words) or words[-1].lower() in _NAMES_OF_ANSWER
 
 
 def _lines(corpus: Corpus) -> Iterator[tuple[int, str]]:
@@ -119,6 +153,12 @@ def _cells(line: str, separator: str) -> list[str]:
     else:
         cells = cells_of(line.rstrip(separator), separator)
     return [cell.strip() for cell in cells]
+
+
+def _is_damaged_number(cell: str) -> bool:
+    """Whether a cell that is no number marks a missing one, or is more like one than like a column's name."""
+    digits = sum(map(str.isdigit, cell))
+    return bool(_NO_NUMBER.fullmatch(cell)) or (digits > 0 and digits >= sum(map(str.isalpha, cell)))
 
 
 def _is_listing(line: str) -> bool:

@@ -78,7 +78,7 @@ def test_copies_never_leak_across_folds(run, write):
 
 
 @pytest.mark.parametrize(
-    ("rows", "message"), [("a,x\nb,\n", "record 1"), ("a,pos\nb,Pos\n", "spell them alike"), ("a,x\nb,y\n", "too few")]
+    ("rows", "message"), [("a,x\nb,\n", "line 3"), ("a,pos\nb,Pos\n", "spell them alike"), ("a,x\nb,y\n", "too few")]
 )
 def test_bad_labels(run, write, rows, message):
     assert message in run("classify", write("text,label\n" + rows, "t.csv")).err

@@ -1,3 +1,4 @@
+import gzip
 import pickle
 from collections import Counter
 
@@ -140,6 +141,15 @@ def test_mistakes():
         AverageEncoder("glove.txt").fit(TRAIN)
 
 
+@pytest.mark.parametrize("times", [1, 20_000])
+@pytest.mark.parametrize("document", ["line", "block", "file"])
+def test_a_small_file_gives_the_rows_of_its_documents(write, times, document):
+    """Compressed, the longer text is a small file too."""
+    corpus = Corpus(write(gzip.compress(("\ufeff" + "w0 W1\r\nw1\r\n\r\n" * times + "w0").encode())), document=document)
+    encoder = AverageEncoder(WordVectors(["w0", "w1"], np.eye(2)))
+    np.testing.assert_array_equal(encoder.transform(corpus), encoder.transform(iter(list(corpus))))
+
+
 @pytest.mark.parametrize(
     ("train", "test", "fields", "score", "expected"),
     [
@@ -155,7 +165,7 @@ def test_mistakes():
 )
 def test_known_correlations_of_glove(data, train, test, fields, score, expected, glove_and_counts):
     def column(name, field):
-        return list(Corpus(data / "tasks" / name, field=field))
+        return list(Corpus(data / "tasks" / name, field=field, quoted=False))
 
     vectors, counts = glove_and_counts
     for weighting, correlation in zip(("mean", "sif"), expected, strict=True):

@@ -30,6 +30,14 @@ def test_what_is_unclear_is_refused(write):
         Pairs(["a"] * 3, ["b"] * 3, ["0", "1", "2"]).paraphrases()
 
 
+@pytest.mark.parametrize("head", ["Pairs collected in the spring\t", "left\tright", "The first one A\tThe first one B"])
+def test_a_title_or_an_unknown_header_is_no_pair(write, head):
+    path = write(f"{head}\nA man is out running\tA man runs outside\n")
+    with pytest.raises(ValueError, match=r"line 1: .* title or header"):
+        Pairs.read(path)
+    assert len(Pairs.read(path, fields=[0, 1])) == 2
+
+
 def test_texts_beside_labels_are_not_pairs(write):
     with pytest.raises(ValueError, match="neither two columns of text"):
         Pairs.read(write("text,label\na man runs,pos\n", "reviews.csv"))

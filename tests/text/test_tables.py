@@ -48,7 +48,18 @@ def test_stray_quotes_in_tab_separated_files_lose_no_rows(write):
 
 
 def test_sts_benchmark_has_all_its_rows(data):
-    assert len(list(Corpus(data / "tasks/stsbenchmark/sts-test.csv", field=[5, 6]))) == 1379
+    assert len(list(Corpus(data / "tasks/stsbenchmark/sts-test.csv", field=[5, 6], quoted=False))) == 1379
+
+
+@pytest.mark.parametrize("rows", ["1\tgood\n0\tbad\tfilm\n", "0\tbad\tfilm\n1\tgood\n"])
+def test_a_stray_tab_cuts_no_text_short(write, rows):
+    with pytest.raises(ValueError, match=r"line 2: the row has .*quoted=False"):
+        list(Corpus(write(rows, "t.tsv"), field=1))
+    assert sorted(Corpus(write(rows, "t.tsv"), field=1, quoted=False)) == ["bad", "good"]
+
+
+def test_empty_cells_at_the_end_of_a_row_do_no_harm(write):
+    assert list(Corpus(write('"Hi\ta\t\nb\tc\nd\te\t\t\n', "t.tsv"), field=1)) == ["a", "c", "e"]
 
 
 @pytest.mark.parametrize("separator", "\t;")
@@ -76,6 +87,7 @@ def test_frames_and_dicts():
     [
         ("t.jsonl", '{"text": "a"}\n{"text": ', "line 2: .*one JSON object"),
         ("t.jsonl", '{"text": "a"}\n{"body": "b"}', "line 2: there is no field 'text'.*body"),
+        ("t.jsonl", '{"text": "a"}{"text": "b"}', "line 1: .*one JSON object"),
         ("t.jsonl", '{"text": {"a": 1}}', "line 1: .*dict"),
         ("t.csv", "id,body\n1,a", "no header with 'text'.*id,body"),
         ("t.csv", "review,label\ngreat,pos\nText,neg\nbad,neg", "no header with 'text'"),

@@ -1,7 +1,7 @@
 import pytest
 
 from skipvec import Corpus
-from skipvec.text.word_lists import read_counts, read_rated_pairs
+from skipvec.text.word_lists import read_analogies, read_counts, read_rated_pairs
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,8 @@ from skipvec.text.word_lists import read_counts, read_rated_pairs
         ",word,count\n0,the,1200\n1,of,7\n",
         "   1200 the\n      7 of\n",
         "the 1.2e3\nof 7.0\n",
+        "word,n\nthe,1200\nof,7\nTotal,1207\n",
+        "TOTAL 1207\nthe 1200\nof 7\n",
     ],
 )
 def test_counts_as_people_save_them(write, text):
@@ -33,6 +35,9 @@ def test_counts_in_another_codec(write):
     ("text", "message"),
     [
         ("the\t1.234.567\nof\t7\n", "line 1: expected a word and its count"),
+        *((f"word,count\nthe,{cell}\nof,7\nto,5\n", "line 2: expected") for cell in ("#N/A", "l200", "", "?")),
+        ("the 12\nof 7\ntotal 5000\n", "line 3: .* if a total"),
+        ("".join(f"{word} 2\n" for word in "abcdefghij") + "Yhteensä 20\n", "line 11: .* if a total"),
         ("the\t12.345\nof\t7\n", "may mark thousands"),
         ("the 12 5\nof 7 3\n", "line 1: expected a word and its count"),
         ("the,12,x\nof,7,y\n", "line 1: expected a word and its count"),
@@ -67,7 +72,18 @@ def test_ratings(write, text):
     assert read_rated_pairs(write(text), "utf-8") == [("a", "b", 1.5), ("c", "d", 2)]
 
 
-@pytest.mark.parametrize("missing", ["", "n/a"])
+@pytest.mark.parametrize("missing", ["", "n/a", "1.5x", "#VALUE!"])
 def test_a_first_pair_without_a_rating_is_no_header(write, missing):
     with pytest.raises(ValueError, match="line 1"):
         read_rated_pairs(write(f"a,b,{missing}\nc,d,2\n"), "utf-8")
+
+
+def test_total_is_a_word_too(write):
+    assert read_counts(Corpus(write("the 9\nof 7\ntotal 2\n"))) == {"the": 9, "of": 7, "total": 2}
+
+
+@pytest.mark.parametrize("head", ["word1,word2,word3,word4", "A B C D", "x y z Answer", "My own test set\n: family"])
+def test_a_header_is_no_analogy(write, head):
+    with pytest.raises(ValueError, match=r"line 1: .* title or header"):
+        read_analogies(write(f"{head}\nboy girl son daughter\n"), "utf-8")
+    assert len(read_analogies(write(f"#{head}\nboy girl son daughter\n"), "utf-8")) == 1
