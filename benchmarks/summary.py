@@ -1,6 +1,5 @@
 """Writes the timings into docs/speed.md and its chart. Benchmarks that did not run keep their rows."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,15 +7,29 @@ from skipvec.storage.figures import new_figure, picture
 
 PAGE = Path(__file__).parent.parent / "docs/speed.md"
 CHART = PAGE.parent / "plots/speed.png"
-_HEAD = """# Speed on every kind of input
+_HEAD = """# Speed, quality and memory
 
-`make benchmarks` writes this page. [Benchmarks](benchmarks.md) gives the method and the machine.
+`make benchmarks` writes this page. [Benchmarks](benchmarks.md) gives the machine, and what each row measures. The peer
+is the fastest of those tried. Times are in seconds. Quality is on analogies, WordSim-353 and SimLex-999.
 
 ![How many times as fast as its peer skipvec is, for each operation and kind of input](plots/speed.png)
-
-| Benchmark | skipvec (s) | Peer | Peer (s) | Times as fast | Notes |
+"""
+_COLUMNS = """| Benchmark | skipvec | Peer | Its time | Times as fast | Also measured |
 | --- | ---: | --- | ---: | ---: | --- |
 """
+_SECTIONS = {
+    "test_coverage": "Coverage",
+    "test_counts": "Counts and features",
+    "test_training": "Training",
+    "test_defaults": "Defaults",
+    "test_vectors": "Vector files and queries",
+    "test_sentences": "Sentence vectors and NBSVM",
+    "test_evaluation": "Evaluation",
+    "test_neural": "Neural encoders",
+    "test_text": "Reading and tokenising",
+    "test_commands": "Commands",
+    "test_inputs": "Kinds of input",
+}
 
 
 class Result(NamedTuple):
@@ -30,20 +43,42 @@ class Result(NamedTuple):
 
 
 def publish(results):
-    """Each result is a name, skipvec's seconds, the seconds of each peer, and other figures."""
-    lines = PAGE.read_text().removeprefix(_HEAD).splitlines() if PAGE.exists() else []
-    rows = {cells[0]: cells for cells in ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)}
-    for _, name, seconds, names, figures in results:
-        ours, peers = seconds["skipvec"], {peer: seconds[peer] for peer in names}
-        fastest = min(peers, key=peers.get, default=None)
-        beside = [fastest, f"{peers[fastest]:.3g}", f"{peers[fastest] / ours:.1f}"] if fastest else [""] * 3
-        notes = "; ".join(f"{key} {value}" for key, value in figures.items())
-        title = re.sub(r"\[(.*)\]", r": \1", name).replace("_", " ").replace("-", ", ")
-        rows[title] = [title, f"{ours:.3g}", *beside, notes]
-    PAGE.write_text(_HEAD + "".join(f"| {' | '.join(cells)} |\n" for cells in rows.values()))
-    _draw(
-        {title.removeprefix("input: "): float(row[4]) for title, row in rows.items() if row[4] and "input: " in title}
+    """Replaces the rows of those Results."""
+    sections = {title: {} for title in _SECTIONS.values()}
+    for part in PAGE.read_text().split("\n## ")[1:] if PAGE.exists() else ():
+        title, _, table = part.partition("\n\n" + _COLUMNS)
+        rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
+        sections[title] = {cells[0]: cells for cells in rows}
+    for result in results:
+        cells = _cells(result)
+        sections[_SECTIONS[result.module]][cells[0]] = cells
+    tables = (
+        f"\n## {title}\n\n{_COLUMNS}" + "".join(f"| {' | '.join(cells)} |\n" for cells in rows.values())
+        for title, rows in sections.items()
     )
+    PAGE.write_text(_HEAD + "".join(tables))
+    inputs = sections[_SECTIONS["test_inputs"]]
+    _draw({title: float(row[4]) for title, row in inputs.items() if row[4]})
+
+
+def _cells(result):
+    others = dict(result.seconds)
+    ours, fastest = others.pop("skipvec"), min(result.peers, key=others.get, default=None)
+    beside = [fastest, f"{others[fastest]:.3g}", f"{others.pop(fastest) / ours:.1f}"] if fastest else [""] * 3
+    notes = [f"{name} {seconds:.3g} s" for name, seconds in others.items()]
+    notes += [f"{name.rstrip(':').replace('_mb', ' MB')}: {_plain(value)}" for name, value in result.figures.items()]
+    name, _, case = result.name.removesuffix("]").partition("[")
+    case = case.replace("-", ", ")
+    title = case if name in ("input", "command") else name.replace("_", " ") + f": {case}" * bool(case)
+    return [title, f"{ours:.3g}", *beside, "; ".join(notes)]
+
+
+def _plain(value):
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_plain(item)}" for name, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    return f"{value:,}" if isinstance(value, int) else f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _draw(ratios):

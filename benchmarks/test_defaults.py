@@ -6,6 +6,10 @@ from sklearn.linear_model import LogisticRegression
 import skipvec
 
 
+def named(value):
+    return " ".join(f"{name}={value[name]}" for name in value) or "unchanged" if isinstance(value, dict) else value
+
+
 @pytest.mark.parametrize(
     ("model", "change"),
     [
@@ -18,14 +22,14 @@ import skipvec
         ("GloVe", {"window": 10}),
         ("GloVe", {"x_max": 100}),
     ],
-    ids=str,
+    ids=named,
 )
 def test_word_vector_defaults(race, quality, wikipedia, model, change):
     trainer = getattr(skipvec, model)(tokenizer="whitespace", random_state=0, **change)
     quality("skipvec", race.ours(lambda: trainer.fit(wikipedia).vectors_, rounds=1))
 
 
-@pytest.mark.parametrize("change", [{}, {"mode": "dm"}, {"learning_rate": 0.025}, {"epochs": 10}], ids=str)
+@pytest.mark.parametrize("change", [{}, {"mode": "dm"}, {"learning_rate": 0.025}, {"epochs": 10}], ids=named)
 def test_doc2vec_defaults(race, imdb, change):
     """Within IMDB's training split."""
     texts, labels = imdb["train"]

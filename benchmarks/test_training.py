@@ -35,7 +35,11 @@ def three_seeds(race, make, source):
     return runs
 
 
-@pytest.mark.parametrize(("mode", "dim", "peer_seeds"), [("skipgram", 100, 3), ("skipgram", 300, 1), ("cbow", 100, 1)])
+@pytest.mark.parametrize(
+    ("mode", "dim", "peer_seeds"),
+    [("skipgram", 100, 3), ("skipgram", 300, 1), ("cbow", 100, 1)],
+    ids=["skipgram", "skipgram at dim 300", "cbow"],
+)
 def test_word2vec(race, quality, wikipedia, mode, dim, peer_seeds):
     make = functools.partial(skipvec.Word2Vec, mode, dim=dim, **OURS)
     quality("skipvec", *three_seeds(race, make, wikipedia))
@@ -49,7 +53,7 @@ def test_word2vec(race, quality, wikipedia, mode, dim, peer_seeds):
     quality("gensim", *map(WordVectors.from_gensim, models))
 
 
-@pytest.mark.parametrize(("epochs", "subsample"), [(5, 1e-4), (20, 1e-3)])
+@pytest.mark.parametrize(("epochs", "subsample"), [(5, 1e-4), (20, 1e-3)], ids=["defaults", "20 epochs"])
 def test_word2vec_on_60k_words(race, quality, data, epochs, subsample):
     """With the defaults, and with the settings advised for a small corpus."""
     lines = skipvec.Corpus(data / "formats/lee_background.cor")
@@ -84,7 +88,7 @@ def test_training_interfaces(race, raw_text, data, tmp_path):
     race.time("command", lambda: subprocess.run(command, check=True, capture_output=True))
 
 
-@pytest.mark.parametrize(("peer", "epochs"), [("gensim", 5), ("fastText", 1)])
+@pytest.mark.parametrize(("peer", "epochs"), [("gensim", 5), ("fastText", 1)], ids=["5 epochs", "1 epoch"])
 def test_subword_skipgram(race, quality, isolated, wikipedia, tmp_path, peer, epochs):
     """fastText is the slower peer, so one epoch suffices."""
     source, saved, settings = str(wikipedia), tmp_path / "vectors", {"epochs": epochs, **OURS}
