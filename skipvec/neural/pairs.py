@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import os
+import re
 import statistics
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any, Self
@@ -24,6 +25,7 @@ _TEXT_FIELDS = [
 # Scores are among them, so that rated pairs are refused and not all taken for paraphrases.
 _LABEL_FIELDS = ["gold_label", "label", "labels", "is_duplicate", "entailment_judgment", "class", "score", "similarity"]
 _NO_LABEL = {"-"}  # SNLI's mark for a pair on which the annotators did not agree
+_WORD_OF_A_NAME = re.compile(r"sentence|phrase|original|\b(text|left|right|input|output)\b", re.IGNORECASE)
 _ROWS_SAMPLED, _MOST_WORDS_IN_NAME = 20, 3
 
 
@@ -185,7 +187,8 @@ def _check_first_row(corpus: Corpus) -> None:
     usual_words = statistics.median(len(str(cell).split()) for _, row in sample[1:] for cell in row)
     has_stop = any(cell.endswith((".", "?", "!")) for cell in first)
     is_terse = words <= _MOST_WORDS_IN_NAME and words + 1 < usual_words and not has_stop
-    if is_terse or not all(first) or are_numbered_names(first):
+    are_names = not has_stop and words <= 2 * _MOST_WORDS_IN_NAME and all(map(_WORD_OF_A_NAME.search, first))
+    if is_terse or are_names or not all(first) or are_numbered_names(first):
         raise ValueError(
             f"{where}: {first!r:.80} looks like a title or header, not a pair. Remove a title, and name a header's "
             "columns with fields= (--field); if it is a pair, pass fields=[0, 1] (--no-header --field 0 --field 1)"

@@ -13,6 +13,8 @@ from skipvec.text.documents import Document, is_null
 from skipvec.text.tokenizer import DEFAULT
 
 _FREQUENT = 6
+_SUMMARY_ROWS = 4
+_STATISTIC = re.compile(r"(average|mean|median|count|min|max):?", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"-?\d+\.0+")  # as data frames write 1
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totale):?", re.IGNORECASE)
 
@@ -39,11 +41,11 @@ def read_labelled(corpus: Corpus, target_of: Callable[[Any, str], Any]) -> list[
     rows = [(where, cells[:-1], target_of(cells[-1], where)) for where, cells in corpus._rows()]
     if not rows:
         raise ValueError(f"{corpus._name()} has no records")
-    where, cells, last = rows[-1]
-    text = "".join(str(cell) for cell in cells if not is_null(cell)).strip()
-    stands_alone = not text and all(other != last for _, _, other in rows[:-1])
-    if str(last)[0].isdigit() and (is_total(text) or stands_alone):
-        raise ValueError(f"{where}: the last row has the text {text!r} and {last!r}; remove it if it is a total")
+    for where, cells, value in rows[-_SUMMARY_ROWS:]:
+        text = " ".join(str(cell) for cell in cells if not is_null(cell)).strip()
+        may_be_summary = str(value)[0].isdigit() and (not text or is_total(text) or _STATISTIC.fullmatch(text))
+        if may_be_summary and sum(other == value for _, _, other in rows) == 1:
+            raise ValueError(f"{where}: only this row, {text!r}, has {value!r}; remove it if it is a total")
     return rows
 
 

@@ -102,7 +102,7 @@ def _read_separated(
     else:
         skipped, separator, width, places = _find_header(file, head, separators, fields)
     body = itertools.chain(head[skipped:], lines)
-    may_be_ragged = quoted is False and separator == "\t" and not skipped
+    may_be_ragged = quoted is not None and not skipped
     if quoted is None and (separator != "\t" or (skipped and head[skipped - 1].startswith('"'))):
         quoted = True
     header = cells_of(head[skipped - 1], separator) if skipped else []
@@ -116,12 +116,13 @@ def _read_separated(
         if not header and not filled:
             width, filled = len(row), max((at for at, cell in enumerate(row, 1) if cell), default=1)
         if len(row) < least or (len(row) != width and not may_be_ragged and (len(row) < filled or any(row[width:]))):
-            can_say_so = separator == "\t" and not header and len(row) >= least
+            remedy = f"a cell that holds {separator!r} must be in double quotes"
+            if not header and len(row) >= least:
+                remedy += ", here and in the first row. If rows just differ in length, pass quoted=False (--no-quoted)"
+                remedy += ", or quoted=True if quotes enclose cells"
             raise (MissingFieldError if least > width else ValueError)(
-                f"{file}, line {number}: the row has {len(row)} columns where {max(width, least)} "
-                f"are expected; a cell that holds {separator!r} must be in double quotes"
-                + ". If no cell holds one, and rows just differ in length, pass quoted=False (--no-quoted)"
-                * can_say_so
+                f"{file}, line {number}: the row has {len(row)} columns where {max(width, least)} are expected; "
+                + remedy
             )
         yield number, [row[place] for place in places]
 

@@ -18,6 +18,7 @@ _LINES_ABOVE = 3  # a title and a header
 _FIGURES = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _RATING = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
 _NO_NUMBER = re.compile(r"|-+|\?+|n/?a|nan|null|none|#(n/a|\S+[!?]|#+)", re.IGNORECASE)
+_RANGE_OR_NOTE = re.compile(r"\d[-/]\d|[(\[]")
 _TOO_MANY_FOR_CHANCE = 10
 _NAMES_OF_ANSWER = ("answer", "expected", "solution", "target")
 _COUNT = re.compile(r"[1-9]\d{0,2}([,\s]\d{3})+|\d+(\.\d+)?([eE][-+]?\d+)?")
@@ -33,7 +34,8 @@ class _CountLayout(NamedTuple):
         """The word and the count, or blanks. A column before both is a rank."""
         cells = _cells(line, self.separator)
         width = max(self.word, self.count_at) + 1
-        fits = len(cells) == width and (width == 2 or cells[0].isdecimal()) and len(cells[self.word].split()) == 1
+        fits = len(cells) == width and (width == 2 or cells[0].isdecimal())
+        fits = fits and (len(cells[self.word].split()) == 1 or is_total(cells[self.word]))
         return (cells[self.word], cells[self.count_at]) if fits else ("", "")
 
 
@@ -57,8 +59,8 @@ def read_counts(corpus: Corpus) -> dict[str, float] | None:
             continue
         if not _COUNT.fullmatch(count):
             raise ValueError(
-                f"{corpus._name()}, line {number}: expected a word and its count, but found {line[:60]!r}. If this is "
-                "prose, pass it as Corpus(..., format='text')"
+                f"{corpus._name()}, line {number}: expected a word and its count, but found {line[:60]!r}. Mend the "
+                "row, or remove it if it is a title; if the file is prose, pass it as Corpus(..., format='text')"
             )
         rows.append((number, word, float("".join(count.split()).replace(",", ""))))
         figures.add(count)
@@ -72,14 +74,17 @@ def read_counts(corpus: Corpus) -> dict[str, float] | None:
 
 def _without_total(rows: list[tuple[int, str, float]], name: str) -> list[tuple[int, str, float]]:
     """A total stands first or last. "total" is a word too, so the figures must bear it out."""
-    everything = math.fsum(count for _, _, count in rows)
-    for end, others in ((rows[-1], rows[:-1]), (rows[0], rows[1:])) if len(rows) > 2 else ():
-        number, word, count = end
-        is_sum = math.isclose(2 * count, everything)
-        if is_sum and is_total(word):
+    if len(rows) <= 2:
+        return rows
+    half = math.fsum(count for _, _, count in rows) / 2
+    for (_, word, count), others in ((rows[-1], rows[:-1]), (rows[0], rows[1:])):
+        if is_total(word) and math.isclose(count, half):
             return others
-        if (is_sum and len(others) >= _TOO_MANY_FOR_CHANCE) or (is_total(word) and 2 * count > everything):
-            raise ValueError(f"{name}, line {number}: {word!r} counts as much as all other rows; remove it if a total")
+    number, word, count = rows[-1]
+    if count > half if is_total(word) else math.isclose(count, half) and len(rows) > _TOO_MANY_FOR_CHANCE:
+        raise ValueError(
+            f"{name}, line {number}: {word!r} counts as much as all other rows; remove it if a total, or move it up"
+        )
     return rows
 
 
@@ -104,7 +109,10 @@ def read_rated_pairs(path: str | os.PathLike[str], encoding: str) -> list[tuple[
         if _RATING.fullmatch(cells[column]) and all(cells[:2]):
             pairs.append((cells[0], cells[1], score_of(cells[column], f"{path}, line {number}")))
         elif pairs or lacks_rating:
-            raise ValueError(f"{path}, line {number}: expected two words and a rating, but found {line[:80]!r}")
+            raise ValueError(
+                f"{path}, line {number}: expected two words and a rating, but found {line[:80]!r}; mend it, or put # "
+                "before it"
+            )
     return pairs
 
 
@@ -116,7 +124,10 @@ def read_analogies(path: str | os.PathLike[str], encoding: str) -> list[tuple[st
     for number, line in lines:
         words = re.split(r"[\s,;]+", line.rstrip(",;"))
         if number == lines[0][0] and not line.startswith(":") and _heads_analogies(words, lines):
-            raise ValueError(f"{path}, line {number}: {line[:80]!r} looks like a title or header; put # before it")
+            raise ValueError(
+                f"{path}, line {number}: {line[:80]!r} looks like a title or header. Put # before it, or if it is a "
+                "question, a ': section' line above it"
+            )
         if line.startswith(":"):
             section = line[1:].strip(" \t,;")
         elif len(words) == 4:
@@ -132,7 +143,7 @@ def _heads_analogies(words: list[str], lines: list[tuple[int, str]]) -> bool:
     """Whether the first line, which has these words, is unlike a question."""
     if len(lines) > 1 and (lines[1][1].startswith(":") or [word.lower() for word in words] == list("abcd")):
         return True
-    return are_numbered_names(words) or words[-1].lower() in _NAMES_OF_ANSWER
+    return are_numbered_names(words) or words[-1].lower() in _NAMES_OF_ANSWER or "analog" in lines[0][1].lower()
 
 
 def _lines(corpus: Corpus) -> Iterator[tuple[int, str]]:
@@ -157,8 +168,8 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _is_damaged_number(cell: str) -> bool:
     """Whether a cell that is no number marks a missing one, or is more like one than like a column's name."""
-    digits = sum(map(str.isdigit, cell))
-    return bool(_NO_NUMBER.fullmatch(cell)) or (digits > 0 and digits >= sum(map(str.isalpha, cell)))
+    digits, letters = sum(map(str.isdigit, cell)), sum(map(str.isalpha, cell))
+    return bool(_NO_NUMBER.fullmatch(cell)) or (digits > letters and not _RANGE_OR_NOTE.search(cell))
 
 
 def _is_listing(line: str) -> bool:

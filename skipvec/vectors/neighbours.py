@@ -52,7 +52,7 @@ def cosine_blocks(matrix: Any, scales: NDArray[np.float32], queries: Any | None)
         for start in range(first if queries is None else 0, matrix.shape[0], step):
             block, scale = matrix[start : start + step], scales[start : start + step]
             is_plain = isinstance(block, np.ndarray) and block.dtype == np.float32
-            # A score that counts for both rows is worked out alike from either side, so that copies tie exactly.
+            # A score that counts for both rows is worked out alike from either side.
             if is_plain and queries is not None and units.shape[0] < block.shape[1]:
                 scores = units @ block.T
                 scores *= scale  # the smaller of the two to scale

@@ -23,10 +23,11 @@ class Nearest(NamedTuple):
 
 
 def nearest(X: Any, queries: Any = None, top: int = 10, *, progress: bool = True) -> Nearest:
-    """The `top` rows of `X` nearest by cosine to each query. Ties go to the earlier row.
+    """The `top` rows of `X` nearest by cosine to each query. Equal cosines go to the earlier row.
 
     Without `queries`, or if they are `X` itself, each row is a query and never finds itself. Rows of zeros are never
-    found and find nothing. Either matrix may be sparse or memory-mapped.
+    found and find nothing. Either matrix may be sparse or memory-mapped. Rounding can part the cosines of
+    exact copies in their last digit.
     """
     top = whole_number("top", top, 1)
     among_itself = queries is None or queries is X

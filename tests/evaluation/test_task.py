@@ -56,11 +56,12 @@ def test_a_total_row_is_not_a_pair(write):
         skipvec.Task.similarity(write(rows + "Total,,36\n", "pairs.csv"))
 
 
-@pytest.mark.parametrize("last", ["Total,4", ",4", "Sum:,1"])
+@pytest.mark.parametrize("last", ["Total,4", ",4", "Sum:,4\nAverage,0.4"])
 def test_a_total_row_is_not_a_class(write, last):
     rows = "text,label\n" + "".join(f"a{at},{at % 2}\n" for at in range(9))
     with pytest.raises(ValueError, match=r"line 11: .* if it is a total"):
         skipvec.Task.classification(write(rows + last, "texts.csv"))
+    assert len(skipvec.Task.classification(write(rows + "total,1", "texts.csv"))) == 10
 
 
 def test_a_repeated_header_is_no_record_in_any_case_or_source(write):

@@ -30,7 +30,15 @@ def test_what_is_unclear_is_refused(write):
         Pairs(["a"] * 3, ["b"] * 3, ["0", "1", "2"]).paraphrases()
 
 
-@pytest.mark.parametrize("head", ["Pairs collected in the spring\t", "left\tright", "The first one A\tThe first one B"])
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Pairs collected in the spring\t",
+        "eins\tzwei",
+        "Original sentence\tParaphrase of the sentence",
+        "The first one A\tThe first one B",
+    ],
+)
 def test_a_title_or_an_unknown_header_is_no_pair(write, head):
     path = write(f"{head}\nA man is out running\tA man runs outside\n")
     with pytest.raises(ValueError, match=r"line 1: .* title or header"):

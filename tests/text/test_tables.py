@@ -58,6 +58,10 @@ def test_a_stray_tab_cuts_no_text_short(write, rows):
     assert sorted(Corpus(write(rows, "t.tsv"), field=1, quoted=False)) == ["bad", "good"]
 
 
+def test_quoted_rows_may_be_said_to_differ_in_length(write):
+    assert list(Corpus(write('"a, b",1,note\nc,0\n', "t.csv"), field=0, quoted=True)) == ["a, b", "c"]
+
+
 def test_empty_cells_at_the_end_of_a_row_do_no_harm(write):
     assert list(Corpus(write('"Hi\ta\t\nb\tc\nd\te\t\t\n', "t.tsv"), field=1)) == ["a", "c", "e"]
 

@@ -16,6 +16,8 @@ from skipvec.text.word_lists import read_analogies, read_counts, read_rated_pair
         "   1200 the\n      7 of\n",
         "the 1.2e3\nof 7.0\n",
         "word,n\nthe,1200\nof,7\nTotal,1207\n",
+        "Frequencies (2023)\nthe 1200\nof 7\n",
+        "the,1200\nof,7\nGrand Total,1207\n",
         "TOTAL 1207\nthe 1200\nof 7\n",
     ],
 )
@@ -65,6 +67,8 @@ def test_a_very_long_line_of_prose_has_no_counts(write, python):
     [
         "Our ratings from 2002\none\ttwo\tscore\na\tb\t1.5\nc\td\t2\n",
         "a b 1,5 7,1\nc d 2 7,1\n",
+        *(f"w1,w2,{name}\na,b,1.5\nc,d,2\n" for name in ("Sim999", "r1", "0-10")),
+        *(f"{title}\na b 1.5\nc d 2\n" for title in ("WordSim subset v2", "Ratings exported 2024-01-05")),
         "a,b,15e-1\nc,d,2e0\n",
     ],
 )
@@ -80,6 +84,7 @@ def test_a_first_pair_without_a_rating_is_no_header(write, missing):
 
 def test_total_is_a_word_too(write):
     assert read_counts(Corpus(write("the 9\nof 7\ntotal 2\n"))) == {"the": 9, "of": 7, "total": 2}
+    assert read_counts(Corpus(write("total 50\nof 7\nto 2\n"))) == {"total": 50, "of": 7, "to": 2}
 
 
 @pytest.mark.parametrize("head", ["word1,word2,word3,word4", "A B C D", "x y z Answer", "My own test set\n: family"])
