@@ -41,11 +41,11 @@ def read_labelled(corpus: Corpus, target_of: Callable[[Any, str], Any]) -> list[
     rows = [(where, cells[:-1], target_of(cells[-1], where)) for where, cells in corpus._rows()]
     if not rows:
         raise ValueError(f"{corpus._name()} has no records")
-    for where, cells, value in rows[-_SUMMARY_ROWS:]:
+    for where, cells, value in [rows[0], *rows[-_SUMMARY_ROWS:]]:
         text = " ".join(str(cell) for cell in cells if not is_null(cell)).strip()
-        may_be_summary = str(value)[0].isdigit() and (not text or is_total(text) or _STATISTIC.fullmatch(text))
+        may_be_summary = not text or (str(value)[0].isdigit() and (is_total(text) or _STATISTIC.fullmatch(text)))
         if may_be_summary and sum(other == value for _, _, other in rows) == 1:
-            raise ValueError(f"{where}: only this row, {text!r}, has {value!r}; remove it if it is a total")
+            raise ValueError(f"{where}: only this row, {text!r}, has {value!r}; remove it if it is a total or note")
     return rows
 
 

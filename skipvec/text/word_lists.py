@@ -30,11 +30,14 @@ class _CountLayout(NamedTuple):
     word: int
     count_at: int
 
+    @property
+    def width(self) -> int:
+        return max(self.word, self.count_at) + 1
+
     def cells(self, line: str) -> tuple[str, str]:
         """The word and the count, or blanks. A column before both is a rank."""
         cells = _cells(line, self.separator)
-        width = max(self.word, self.count_at) + 1
-        fits = len(cells) == width and (width == 2 or cells[0].isdecimal())
+        fits = len(cells) == self.width and (self.width == 2 or cells[0].isdecimal())
         fits = fits and (len(cells[self.word].split()) == 1 or is_total(cells[self.word]))
         return (cells[self.word], cells[self.count_at]) if fits else ("", "")
 
@@ -54,8 +57,7 @@ def read_counts(corpus: Corpus) -> dict[str, float] | None:
     figures = set()
     for place, (number, line) in enumerate(_lines(corpus)):
         word, count = layout.cells(line)
-        is_bare_word = place == above - 1 and line.rstrip(layout.separator).isalpha() and line.islower()
-        if place < above and not (is_bare_word or (count and _is_damaged_number(count))):
+        if place < above and not _is_damaged_count(sample[: place + 1], layout, is_last=place == above - 1):
             continue
         if not _COUNT.fullmatch(count):
             raise ValueError(
@@ -70,6 +72,17 @@ def read_counts(corpus: Corpus) -> dict[str, float] | None:
     for _, word, value in _without_total(rows, corpus._name()):
         counts[word] = counts.get(word, 0) + value
     return counts
+
+
+def _is_damaged_count(lines: list[str], layout: _CountLayout, *, is_last: bool) -> bool:
+    """Whether the last of these lines, which stand above the first good row, is no title or header."""
+    cells = _cells(lines[-1], layout.separator)
+    if len(cells) <= layout.count_at or len(cells) == 1:
+        return is_last and len(cells) == 1 and cells[0].isalpha() and cells[0].islower()
+    if layout.separator == " ":
+        return len(cells) == layout.width and _is_damaged_number(cells[layout.count_at])
+    is_below_header = any(len(_cells(line, layout.separator)) == len(cells) for line in lines[:-1])
+    return is_below_header or _is_damaged_number(cells[layout.count_at])
 
 
 def _without_total(rows: list[tuple[int, str, float]], name: str) -> list[tuple[int, str, float]]:
@@ -101,11 +114,14 @@ def read_rated_pairs(path: str | os.PathLike[str], encoding: str) -> list[tuple[
         raise ValueError(f"{path} has no rows of two words and a rating")
     (separator, column), _ = layouts.most_common(1)[0]
     pairs: list[tuple[str, str, float]] = []
+    has_header = False
     for number, line in lines:
         cells = [*_pair_cells(line, separator), *[""] * (column + 2)]
         # Between spaces, only the number of words tells a damaged row from a title.
         has_shape = " " not in cells[0] if separator != " " else cells[column] and not cells[column + 1]
-        lacks_rating = has_shape and cells[1] and _is_damaged_number(cells[column])
+        is_full = separator != " " and all(cells[: column + 1])
+        lacks_rating = (is_full and has_header) or (has_shape and cells[1] and _is_damaged_number(cells[column]))
+        has_header = has_header or is_full
         if _RATING.fullmatch(cells[column]) and all(cells[:2]):
             pairs.append((cells[0], cells[1], score_of(cells[column], f"{path}, line {number}")))
         elif pairs or lacks_rating:

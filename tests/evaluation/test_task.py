@@ -34,7 +34,7 @@ def test_bad_records_are_named(write):
     with pytest.raises(ValueError, match="'space', but not among its training"):
         skipvec.Task.classification(tasks.labelled(9), tasks.labelled(9, 3))
     with pytest.raises(ValueError, match="'Food' and 'food'"):
-        skipvec.Task.classification([*tasks.labelled(9), {"text": "", "label": "Food"}])
+        skipvec.Task.classification([*tasks.labelled(9), {"text": "a", "label": "Food"}])
     with pytest.raises(ValueError, match="cannot be a text"):
         skipvec.Task.classification(tasks.labelled(9), text="Label")
 

@@ -37,7 +37,8 @@ def test_counts_in_another_codec(write):
     ("text", "message"),
     [
         ("the\t1.234.567\nof\t7\n", "line 1: expected a word and its count"),
-        *((f"word,count\nthe,{cell}\nof,7\nto,5\n", "line 2: expected") for cell in ("#N/A", "l200", "", "?")),
+        *((f"word,count\nthe,{cell}\nof,7\nto,5\n", "line 2: expected") for cell in ("#N/A", "l200", "", "inf")),
+        ("New York,9\nof,7\nto,5\n", "line 1: expected"),
         ("the 12\nof 7\ntotal 5000\n", "line 3: .* if a total"),
         ("".join(f"{word} 2\n" for word in "abcdefghij") + "Yhteensä 20\n", "line 11: .* if a total"),
         ("the\t12.345\nof\t7\n", "may mark thousands"),
@@ -92,3 +93,8 @@ def test_a_header_is_no_analogy(write, head):
     with pytest.raises(ValueError, match=r"line 1: .* title or header"):
         read_analogies(write(f"{head}\nboy girl son daughter\n"), "utf-8")
     assert len(read_analogies(write(f"#{head}\nboy girl son daughter\n"), "utf-8")) == 1
+
+
+def test_the_row_below_a_header_is_no_header(write):
+    with pytest.raises(ValueError, match="line 2"):
+        read_rated_pairs(write("one,two,score\na,b,about 7\nc,d,2\n"), "utf-8")
