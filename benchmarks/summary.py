@@ -1,5 +1,6 @@
 """Writes the timings into docs/speed.md and its chart. Benchmarks that did not run keep their rows."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,9 +69,9 @@ def _cells(result):
     notes = [f"{name} {seconds:.3g} s" for name, seconds in others.items()]
     notes += [f"{name.rstrip(':').replace('_mb', ' MB')}: {_plain(value)}" for name, value in result.figures.items()]
     name, _, case = result.name.removesuffix("]").partition("[")
-    case = case.replace("-", ", ")
+    case = re.sub(r"-(?=\w\w)", ", ", case)
     title = case if name in ("input", "command") else name.replace("_", " ") + f": {case}" * bool(case)
-    return [title, f"{ours:.3g}", *beside, "; ".join(notes)]
+    return [title, f"{ours:.3g}", *beside, "; ".join(sorted(notes, key=lambda note: "quality" not in note))]
 
 
 def _plain(value):

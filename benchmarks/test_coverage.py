@@ -106,7 +106,13 @@ def test_a_gigabyte_without_a_line_end(race, isolated, train_text, test_text, pr
     race.time("one thread", lambda: coverage(path, test_text, tokenizer="whitespace", n_jobs=1), rounds=3)
 
 
-@pytest.mark.parametrize(("words", "calls"), [(5, 50_000), (10, 30_000), (100_000, 3)])
+@pytest.mark.parametrize(
+    ("words", "calls"),
+    [
+        pytest.param(words, calls, id=f"{calls:,} calls on {words:,} words")
+        for words, calls in [(5, 50_000), (10, 30_000), (100_000, 3)]
+    ],
+)
 @pytest.mark.parametrize("kind", ["tokens", "str"])
 def test_skipgrams(race, test_text, words, calls, kind):
     tokens = skipvec.Tokenizer()(test_text.read_text())[:words]

@@ -16,7 +16,7 @@ def lines(raw_text):
     return list(skipvec.Corpus(raw_text("wikipedia")))
 
 
-@pytest.mark.parametrize("letters", [30, 3000])
+@pytest.mark.parametrize("letters", [30, 3000], ids="at most {} letters".format)
 def test_tokenizer(race, lines, letters):
     """The pattern finds nearly the same words, and no sentences."""
     texts, words = [line[:letters] for line in lines[:50_000]], re.compile(r"[\w']+").findall
@@ -43,8 +43,8 @@ def test_reading_a_corpus(race, lines, tmp_path, format):
                 return [line.rstrip("\r\n") for line in file]
             return [row["text"] for row in (csv.DictReader(file) if format == "csv" else map(json.loads, file))]
 
-    ours = race.ours(lambda: list(skipvec.Corpus(path, field=None if format == "txt" else "text")))
-    assert list(filter(None, race.peer("Python", with_python, rounds=3))) == list(filter(None, ours))
+    ours = race.ours(lambda: list(skipvec.Corpus(path, field=None if format == "txt" else "text")), rounds=7)
+    assert list(filter(None, race.peer("Python", with_python, rounds=7))) == list(filter(None, ours))
 
 
 @pytest.mark.parametrize("kind", ["Task", "Pairs"])

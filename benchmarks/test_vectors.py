@@ -37,8 +37,8 @@ def test_loading_text(race, vectors, prepared, digits):
 def test_loading_binary(race, vectors, tmp_path):
     vectors.save(tmp_path / "binary", "word2vec-binary")
     vectors.save(tmp_path / "own")
-    race.ours(lambda: WordVectors.load(tmp_path / "binary"))
-    race.peer("gensim", lambda: KeyedVectors.load_word2vec_format(tmp_path / "binary", binary=True), rounds=3)
+    race.ours(lambda: WordVectors.load(tmp_path / "binary"), rounds=7)
+    race.peer("gensim", lambda: KeyedVectors.load_word2vec_format(tmp_path / "binary", binary=True), rounds=7)
     race.time("own format", lambda: WordVectors.load(tmp_path / "own"), rounds=3)
 
 
@@ -47,7 +47,7 @@ def test_saving_text(race, vectors, tmp_path):
     race.peer("gensim", functools.partial(vectors.to_gensim().save_word2vec_format, str(tmp_path / "theirs")))
 
 
-@pytest.mark.parametrize("dim", [100, 300])
+@pytest.mark.parametrize("dim", [100, 300], ids="dim {}".format)
 def test_a_thousand_neighbour_queries(race, vectors, dim):
     ours = WordVectors(vectors.words, vectors.matrix[:, :dim])
     peer, words = ours.to_gensim(), ours.words[::100]

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import itertools
+import operator
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -82,7 +83,7 @@ class Corpus:
 
     def __iter__(self) -> Iterator[Document]:
         if self._files is None or self.fields:
-            return (document for _, document in self._records())
+            return map(operator.itemgetter(1), self._records())
         return itertools.chain.from_iterable(self._texts(self._open(file, _DECODED_BYTES)) for file in self._files)
 
     def records(self) -> Iterator[tuple[Any, Document]]:

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -11,7 +12,7 @@ from skipvec.text.files import File
 # A name, or the number from 0 of a column in a table without a header.
 Field: TypeAlias = str | int
 # The line on which a record starts, and its values for the fields asked for.
-Record: TypeAlias = tuple[int, list[Any]]
+Record: TypeAlias = tuple[int, Sequence[Any]]
 
 _SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
 _HEADER_WITHIN_LINES = 50
@@ -107,6 +108,7 @@ def _read_separated(
         quoted = True
     header = cells_of(head[skipped - 1], separator) if skipped else []
     least = max(places) + 1
+    pick = operator.itemgetter(*places) if len(places) > 1 else operator.itemgetter(slice(least - 1, least))
     filled = 0  # cells up to the last with text, in the first row of a table without a header
     for number, row in _rows(file, body, separator, width, skipped, quoted):
         if not (row and row[0].strip()) and not "".join(row).strip() and (len(row) != 1 or width > 1):
@@ -124,7 +126,7 @@ def _read_separated(
                 f"{file}, line {number}: the row has {len(row)} columns where {max(width, least)} are expected; "
                 + remedy
             )
-        yield number, [row[place] for place in places]
+        yield number, pick(row)
 
 
 def are_numbered_names(cells: Sequence[str]) -> bool:
@@ -176,7 +178,8 @@ def _find_header(
 
 
 def _quoted_rows(file: File, lines: Iterable[str], separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=True)
+    ended = map(operator.add, lines, itertools.repeat("\n"))
+    reader = csv.reader(ended, delimiter=separator, strict=True, skipinitialspace=True)
     start = first
     try:
         for row in reader:

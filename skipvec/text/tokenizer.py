@@ -1,6 +1,7 @@
 """The tokenizer's options, and how they are passed and stored. The splitting itself is native."""
 
 import dataclasses
+import functools
 import re
 import threading
 import unicodedata
@@ -15,7 +16,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 class _PerThread(threading.local):
     def __init__(self) -> None:
-        self.natives: dict[tuple[object, ...], _core.Tokenizer] = {}
+        self.natives: dict[str, _core.Tokenizer] = {}
 
 
 _per_thread = _PerThread()
@@ -51,15 +52,22 @@ class Tokenizer:
             raise _not_text(text)
         return self._native().sentences(text)
 
+    def _options(self) -> dict[str, bool]:
+        return {field.name: bool(getattr(self, field.name)) for field in dataclasses.fields(self)}
+
     def _rules(self) -> _core.Rules:
-        return _core.Rules(whitespace=self._name == "whitespace", **vars(self))
+        return _core.Rules(whitespace=self._name == "whitespace", **self._options())
+
+    @functools.cached_property
+    def _key(self) -> str:
+        """Equal for equal tokenizers. Hashing the dataclass itself would take a third of a short call."""
+        return f"{self._name} {self._options()}"
 
     def _native(self) -> _core.Tokenizer:
         """This thread's native tokenizer, which holds scratch space and a bounded cache."""
-        key = (self._name, self.lowercase, self.keep_punctuation, self.mask_numbers, self.split_sentences)
-        native = _per_thread.natives.get(key)  # hashing the dataclass itself would take a third of a short call
+        native = _per_thread.natives.get(self._key)
         if native is None:
-            native = _per_thread.natives[key] = _core.Tokenizer(self._rules(), self._respell)
+            native = _per_thread.natives[self._key] = _core.Tokenizer(self._rules(), self._respell)
         return native
 
     def _respell(self, token: str) -> str:
@@ -112,8 +120,7 @@ def describe_tokenizer(tokenizer: TokenizerFunction | None) -> dict[str, Any] | 
     if tokenizer is None:
         return None
     if isinstance(tokenizer, Tokenizer):
-        options = {name: bool(value) for name, value in vars(tokenizer).items()}
-        return {"rules": tokenizer._name, "version": RULES_VERSION, "options": options}
+        return {"rules": tokenizer._name, "version": RULES_VERSION, "options": tokenizer._options()}
     return {"rules": "function", "name": getattr(tokenizer, "__qualname__", type(tokenizer).__name__)}
 
 
