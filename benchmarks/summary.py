@@ -1,6 +1,5 @@
 """Writes the timings into docs/speed.md and its chart. Benchmarks that did not run keep their rows."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,7 +68,7 @@ def _cells(result):
     notes = [f"{name} {seconds:.3g} s" for name, seconds in others.items()]
     notes += [f"{name.rstrip(':').replace('_mb', ' MB')}: {_plain(value)}" for name, value in result.figures.items()]
     name, _, case = result.name.removesuffix("]").partition("[")
-    case = re.sub(r"-(?=\w\w)", ", ", case)
+    case = case.replace("-", ", ")
     title = case if name in ("input", "command") else name.replace("_", " ") + f": {case}" * bool(case)
     return [title, f"{ours:.3g}", *beside, "; ".join(sorted(notes, key=lambda note: "quality" not in note))]
 

@@ -17,7 +17,7 @@ from skipvec import NBSVM, AverageEncoder, Corpus, SkipgramVectorizer
 
 # Wang and Manning's NBSVM accuracy with unigrams and with bigrams, after the files of each set.
 PUBLISHED = {
-    "RT-s": ("rt-polaritydata/rt-polarity.*", 78.05, 79.38),
+    "RTs": ("rt-polaritydata/rt-polarity.*", 78.05, 79.38),
     "MPQA": ("MPQA/mpqa.*", 85.25, 86.32),
     "CR": ("CR/custrev.*", 80.45, 81.75),
     "Subj": ("SUBJ/subj.*", 92.40, 93.18),
