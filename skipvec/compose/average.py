@@ -110,12 +110,13 @@ class AverageEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """A row for each document. A plain mean needs no `fit`."""
         pooler = self._fitted()
         lookup = pooler.lookup
+        is_native = isinstance(lookup.tokenizer, Tokenizer)
         few: Any = texts
-        if not _are_few(texts):
-            texts = as_documents(texts)
-            few = texts._documents_if_small(_FEW_CHARACTERS)
-        if few is None or not isinstance(lookup.tokenizer, Tokenizer):
-            return self._pool_all(pooler, lookup.read(as_documents(texts), self._reading(lookup)))
+        if not (is_native and _are_few(texts)):
+            corpus = as_documents(texts)
+            few = corpus._documents_if_small(_FEW_CHARACTERS) if is_native else None
+            if few is None:
+                return self._pool_all(pooler, lookup.read(corpus, self._reading(lookup)))
         chunk = lookup.read_few(few)
         out = np.empty((len(chunk.ends), lookup.no_extra.shape[1]), np.float32)
         warn_of_loss(pooler.pool(chunk, out), len(chunk.rows))

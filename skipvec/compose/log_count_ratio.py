@@ -31,8 +31,7 @@ def checked_counts(estimator: Any, X: Any, *, reset: bool = False) -> Any:
 
 def checked_labels(estimator: Any, X: Any, y: Any) -> tuple[Any, NDArray[Any], NDArray[np.intp]]:
     """The counts, the classes in sorted order, and each row's class number."""
-    may_lack_some = isinstance(y, list | tuple) and not set(map(type, y)) <= {str, int}
-    if may_lack_some and any(map(is_null, y)):  # NumPy would make a class "nan" of it
+    if isinstance(y, list | tuple) and any(map(is_null, y)):  # NumPy would make a class "nan" of it
         raise ValueError("y has a missing label (None or NaN); leave out those rows")
     y = validate_data(estimator, y=y)
     X = checked_counts(estimator, X, reset=True)

@@ -32,7 +32,7 @@ def count_keys(layout: _core.GramKeys, text: Encoded, min_count: int, memory: in
     dtype = count_dtype(most)
     is_large = most * 8 * (layout.width + 1) > memory // 8
     with contextlib.ExitStack() as stack:
-        files = [stack.enter_context(scratch_file(reading.temp_dir)) for _ in range(2 * is_large)]
+        files = [stack.enter_context(scratch_file(reading.temp_dir)) for _ in range(2)] if is_large else []
         spill_file = stack.enter_context(scratch_file(reading.temp_dir, explain_errors=True))
         bar = stack.enter_context(Progress("Counting", len(text.ids), "words", enabled=reading.progress))
         total, *table = layout.count(

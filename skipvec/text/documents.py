@@ -19,7 +19,7 @@ _ARROW_ROWS_AT_ONCE = 4096
 
 def is_null(value: Any) -> bool:
     """Whether a value is None, NaN or one of pandas' missing values."""
-    return type(value) is not str and (
+    return type(value) not in (str, int) and (
         value is None
         or (isinstance(value, Real) and math.isnan(value))
         or type(value).__name__ in ("NAType", "NaTType")

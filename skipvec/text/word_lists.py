@@ -90,11 +90,13 @@ def _without_total(rows: list[tuple[int, str, float]], name: str) -> list[tuple[
     if len(rows) <= 2:
         return rows
     half = math.fsum(count for _, _, count in rows) / 2
-    for (_, word, count), others in ((rows[-1], rows[:-1]), (rows[0], rows[1:])):
+    for end, others in ((-1, slice(-1)), (0, slice(1, None))):
+        _, word, count = rows[end]
         if is_total(word) and math.isclose(count, half):
-            return others
+            return rows[others]
     number, word, count = rows[-1]
-    if count > half if is_total(word) else math.isclose(count, half) and len(rows) > _TOO_MANY_FOR_CHANCE:
+    is_unnamed_sum = math.isclose(count, half) and len(rows) > _TOO_MANY_FOR_CHANCE
+    if is_unnamed_sum or (is_total(word) and count > half):
         raise ValueError(
             f"{name}, line {number}: {word!r} counts as much as all other rows; remove it if a total, or move it up"
         )
@@ -137,13 +139,14 @@ def read_analogies(path: str | os.PathLike[str], encoding: str) -> list[tuple[st
     section = ""
     questions = []
     lines = _lines_without_comments(path, encoding)
+    if lines and _has_heading([line for _, line in lines[:2]]):
+        number, line = lines[0]
+        raise ValueError(
+            f"{path}, line {number}: {line[:80]!r} looks like a title or header. Put # before it, or if it is a "
+            "question, a ': section' line above it"
+        )
     for number, line in lines:
-        words = re.split(r"[\s,;]+", line.rstrip(",;"))
-        if number == lines[0][0] and not line.startswith(":") and _heads_analogies(words, lines):
-            raise ValueError(
-                f"{path}, line {number}: {line[:80]!r} looks like a title or header. Put # before it, or if it is a "
-                "question, a ': section' line above it"
-            )
+        words = _question_words(line)
         if line.startswith(":"):
             section = line[1:].strip(" \t,;")
         elif len(words) == 4:
@@ -155,11 +158,18 @@ def read_analogies(path: str | os.PathLike[str], encoding: str) -> list[tuple[st
     return questions
 
 
-def _heads_analogies(words: list[str], lines: list[tuple[int, str]]) -> bool:
-    """Whether the first line, which has these words, is unlike a question."""
-    if len(lines) > 1 and (lines[1][1].startswith(":") or [word.lower() for word in words] == list("abcd")):
+def _question_words(line: str) -> list[str]:
+    return re.split(r"[\s,;]+", line.rstrip(",;"))
+
+
+def _has_heading(lines: list[str]) -> bool:
+    """Whether the first of an analogy file's first two lines is neither a section nor like a question."""
+    first, words = lines[0], _question_words(lines[0])
+    if first.startswith(":"):
+        return False
+    if len(lines) > 1 and (lines[1].startswith(":") or [word.lower() for word in words] == list("abcd")):
         return True
-    return are_numbered_names(words) or words[-1].lower() in _NAMES_OF_ANSWER or "analog" in lines[0][1].lower()
+    return are_numbered_names(words) or words[-1].lower() in _NAMES_OF_ANSWER or "analog" in first.lower()
 
 
 def _lines(corpus: Corpus) -> Iterator[tuple[int, str]]:
