@@ -34,7 +34,7 @@ Runs polled_runs(const Array<uint32_t>& ids, const Array<int64_t>& ends, size_t 
 class BoundWindowModel {
  public:
   BoundWindowModel(Objective objective, Array<float> input, Array<float> output, const Array<int64_t>& counts,
-                   uint32_t window, uint32_t negative, double subsample, double negative_power)
+                   uint32_t window, uint32_t negative, double subsample, double negative_power, size_t dim)
       : input_(std::move(input)),
         output_(std::move(output)),
         distribution_(view(counts), subsample, negative_power),
@@ -44,7 +44,8 @@ class BoundWindowModel {
                .tags = {},
                .distribution = &distribution_,
                .window = window,
-               .negative = negative} {
+               .negative = negative,
+               .dim = std::min(dim, padded_matrix(output_).width)} {
     const auto& weights = model_.weights;
     require(negative > 0, "negative must be positive");
     require(weights[kInput].width == weights[kOutput].width && weights[kInput].rows >= distribution_.size() &&
@@ -166,9 +167,10 @@ void bind_training(py::module_& module) {
       .finalize();
 
   py::class_<BoundWindowModel>(module, "WindowModel")
-      .def(py::init<Objective, Array<float>, Array<float>, const Array<int64_t>&, uint32_t, uint32_t, double, double>(),
+      .def(py::init<Objective, Array<float>, Array<float>, const Array<int64_t>&, uint32_t, uint32_t, double, double,
+                    size_t>(),
            "objective"_a, "input"_a.noconvert(), "output"_a.noconvert(), "counts"_a, "window"_a, "negative"_a,
-           "subsample"_a, "negative_power"_a)
+           "subsample"_a, "negative_power"_a, "dim"_a = SIZE_MAX)
       .def("use_subwords", &BoundWindowModel::use_subwords)
       .def("use_tags", &BoundWindowModel::use_tags)
       .def("train", &BoundWindowModel::train)

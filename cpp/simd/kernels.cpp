@@ -39,6 +39,7 @@ constexpr Kernels kernel_table(const char* level) noexcept {
       .min_hash = min_hash,
       .pool_documents = pool_documents,
       .train_windows = train_windows,
+      .settle_rows = settle_rows,
       .write_back = write_back,
       .copy_rows = copy_rows,
       .merge_copies = merge_copies,

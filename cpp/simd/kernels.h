@@ -33,6 +33,7 @@ struct Kernels {
   size_t (*pool_documents)(const PoolJob&);
 
   Loss (*train_windows)(const WindowBatch&);
+  void (*settle_rows)(const OwnRow*, size_t count, size_t width);
   void (*write_back)(const Subwords&, uint32_t word, const float* composed);
   void (*copy_rows)(float* const* rows, size_t count, size_t width, float* copies);
   void (*merge_copies)(const RowGroups&, const float* gains, float* scratch_row);

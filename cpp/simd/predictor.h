@@ -1,7 +1,7 @@
 // The negative-sampling update that all word2vec-style models share.
 //
 // The training race: without a seed, threads read and write rows of the shared weights here, in row_means.h and in
-// composer.h, without locks ("Hogwild"). An update lost now and then is noise far below that of SGD, and locks
+// racing_kernels.h, without locks ("Hogwild"). An update lost now and then is noise far below that of SGD, and locks
 // would cost more than the work.
 #pragma once
 

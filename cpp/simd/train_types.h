@@ -62,8 +62,8 @@ struct Composition {
 // Rows are given by address, so the kernel does not know the model's own from a private copy or a composed word.
 struct WindowBatch {
   Objective objective;
-  bool frozen;  // only the documents learn
-  size_t width;
+  bool frozen;          // only the documents learn
+  size_t width;         // of a row, as far as whole vectors are needed to cover its numbers
   float* const* words;  // the input row at each position
   size_t word_count;
   const Composition* composition;  // null if those rows are ready
@@ -86,6 +86,13 @@ struct RowGroups {
   float* const* rows;
   size_t count;
   size_t width;
+};
+
+// A racing thread's copy of a shared row, followed by the row as it was when copied.
+struct OwnRow {
+  float* shared;
+  float* copy;
+  float gain;  // see merge_copies
 };
 
 // Some columns of composed words. At vectors[i] word i has two rows: as it learns, and as it was composed.

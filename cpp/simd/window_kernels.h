@@ -1,8 +1,8 @@
 // The models that learn from windows, each a short loop over the shared update.
 #pragma once
 
-#include "simd/composer.h"
 #include "simd/predictor.h"
+#include "simd/racing_kernels.h"
 #include "simd/row_means.h"
 
 namespace skipvec::simd {

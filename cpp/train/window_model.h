@@ -38,6 +38,7 @@ struct WindowModel {
   const WordDistribution* distribution;
   uint32_t window;
   uint32_t negative;
+  size_t dim;           // the rest of a row is padding
   bool frozen = false;  // only the documents learn
 
   [[nodiscard]] size_t width() const { return weights[kOutput].width; }

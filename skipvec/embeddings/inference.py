@@ -84,7 +84,9 @@ def _frozen_model(fitted: TrainedState) -> _core.WindowModel:
     counts = fitted.vocabulary.counts()
     if counts.min() < 1:
         raise ValueError("the model's file is damaged: a word has no count; copy or save the model again")
-    sampling: dict[str, Any] = {name: fitted.settings[name] or 0 for name in ("window", "negative", "negative_power")}
+    sampling: dict[str, Any] = {
+        name: fitted.settings[name] or 0 for name in ("window", "negative", "negative_power", "dim")
+    }
     weights = padded_copy(fitted.vectors.matrix), padded_copy(fitted.weights["output"])
     sampling["subsample"] = fitted.schedule.subsample
     return _core.WindowModel(objective_of(fitted.settings), *weights, counts, **sampling)

@@ -153,6 +153,7 @@ class WindowTrainer:
             model.negative,
             job.schedule.subsample,
             model.negative_power,
+            self.dim,
         )
 
     def run_epoch(self, epoch: int, report: Callable[[float], None]) -> float:

@@ -21,7 +21,7 @@ def step(objective, sentence, negative, arrays, subwords=None, window=1):
     """One epoch on one sentence. Returns the total loss, and the change of each array over the rate."""
     inputs, outputs, *documents = padded = [padded_copy(array) for array in arrays]
     counts = np.array([10**15] + [1] * (len(outputs) - 1))
-    model = _core.WindowModel(objective, inputs, outputs, counts, window, negative, 0, 1)
+    model = _core.WindowModel(objective, inputs, outputs, counts, window, negative, 0, 1, arrays[0].shape[1])
     if subwords:
         model.use_subwords(np.concatenate(subwords).astype(np.uint32), np.cumsum([0, *map(len, subwords)]))
     ids, ends = np.array(sentence, np.uint32), np.array([len(sentence)])

@@ -1,4 +1,4 @@
-// How a racing thread trains subwords. Part of the training race: see predictor.h.
+// What a racing thread keeps to itself: copies of rows, and composed words. Part of the training race: see predictor.h.
 #pragma once
 
 #include "simd/row_means.h"
@@ -7,6 +7,33 @@
 
 namespace skipvec::simd {
 namespace {
+
+// Gives each shared row what its copy has learnt, and copies it afresh. Where other threads have already moved the row
+// that way, it goes no further than `gain` times the copy's change.
+void settle_rows(const OwnRow* rows, size_t count, size_t width) {
+  for (size_t i = 0; i < count; ++i) {
+    const OwnRow coming = rows[smaller(i + kLookAhead, count - 1)];
+    prefetch_row(coming.shared, width);
+    prefetch_row(coming.copy, 2 * width);
+    const auto [shared, copy, gain] = rows[i];
+    float* original = copy + width;
+    Floats own{};
+    Floats others{};
+    for (size_t column = 0; column < width; column += kLanes) {
+      const Floats change = load_floats(copy + column) - load_floats(original + column);
+      own += change * change;
+      others += change * (load_floats(shared + column) - load_floats(original + column));
+    }
+    const float share = smaller(1.0F, larger(0.0F, gain - (sum_lanes(others) / (sum_lanes(own) + 1e-30F))));
+    for (size_t column = 0; column < width; column += kLanes) {
+      const Floats change = load_floats(copy + column) - load_floats(original + column);
+      const Floats settled = load_floats(shared + column) + (share * change);
+      store_floats(shared + column, settled);
+      store_floats(copy + column, settled);
+      store_floats(original + column, settled);
+    }
+  }
+}
 
 // Gives a composed word's change to its subwords.
 void write_back(const Subwords& subwords, uint32_t word, const float* composed) {
@@ -61,7 +88,7 @@ class Composer {
       composition_.uses[word] = 1;
     }
     const Parts parts(composition_.subwords, word);
-    average_rows(parts, parts.count, batch_.width, composed);
+    average_rows(parts, parts.count, parts.input.width, composed);
   }
 
   void leave() {
