@@ -131,10 +131,20 @@ class TokenBlock(Block):
         return Encoded(*self.tokenizer.encode_ready(self.text, self.offsets, self.document_ends, vocabulary, grow))
 
     def documents(self) -> Sequence[Document]:
-        if self.sources is not None:
-            return self.sources
-        tokens = [str(self.text[a:b], "utf-8", "surrogatepass") for a, b in itertools.pairwise(self.offsets.tolist())]
-        return [tokens[start:end] for start, end in itertools.pairwise([0, *self.document_ends.tolist()])]
+        return _TokenLists(self) if self.sources is None else self.sources
+
+
+class _TokenLists(Sequence[Document]):
+    def __init__(self, block: TokenBlock) -> None:
+        self._block = block
+
+    def __len__(self) -> int:
+        return len(self._block.document_ends)
+
+    def __getitem__(self, number: Any) -> Any:
+        block, ends = self._block, self._block.document_ends
+        edges = block.offsets[ends[number - 1] if number else 0 : ends[number] + 1].tolist()
+        return [str(block.text[a:b], "utf-8", "surrogatepass") for a, b in itertools.pairwise(edges)]
 
 
 class _RecordBlock(Block):
