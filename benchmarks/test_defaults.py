@@ -114,10 +114,14 @@ def test_words_against_a_grid(race, data, raw_text, model, size):
     against_grid(race, make, grid, lambda trainer: score(trainer.fit(lines).vectors_, data), seeds)
 
 
-@pytest.mark.parametrize(("step", "seeds"), [(60, 3), (6, 1)], ids=["60k words", "600k words"])
+DOCUMENTS = {"60k words": (60, 3), "600k words": (6, 1), "4M words": (1, 1)}  # which posts, and the seeds
+
+
+@pytest.mark.parametrize("size", DOCUMENTS)
 @pytest.mark.parametrize("mode", ["dbow", "dm"])
-def test_documents_against_a_grid(race, data, mode, step, seeds):
+def test_documents_against_a_grid(race, data, mode, size):
     """The same for posts of 20 Newsgroups, by the share of a post's five nearest that are of its group."""
+    step, seeds = DOCUMENTS[size]
     texts, groups = (column[::step] for column in newsgroups(data)[0])
 
     def score(trainer):
@@ -125,4 +129,5 @@ def test_documents_against_a_grid(race, data, mode, step, seeds):
         return np.mean([groups[other] == groups[own] for own, found in enumerate(nearest) for other, _ in found])
 
     make = functools.partial(skipvec.Doc2Vec, mode, deterministic=False)
-    against_grid(race, make, grid_of((10, 30, 90), [1e-4, 1e-3]), score, seeds)
+    grid = grid_of((5, 15, 40), [1e-4]) if size == "4M words" else grid_of((10, 30, 90), [1e-4, 1e-3])
+    against_grid(race, make, grid, score, seeds)

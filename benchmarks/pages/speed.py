@@ -13,6 +13,7 @@ DATA = DOCS / "results/speed.csv"
 PAGES = [DOCS / "speed.md", DOCS / "benchmarks.md"]
 _SMALL_LEAD = 2
 _QUICK = "headlines"
+_INTERFACES = ("gzip", "JSONL", "Parquet", "strings", "token lists")
 _GROUPED_BY_CASE = ("input", "command")  # tests whose first parameter names the operation
 # An area is a module's name without "test_". Any other comes after these, under its own name.
 _AREAS = {
@@ -37,6 +38,7 @@ _AREAS = {
     "files": "Compressed files",
     "commands": "Commands",
     "inputs": "Kinds of input",
+    "interfaces": "Interfaces",
     "glove_memory": "Memory of GloVe",
 }
 
@@ -130,6 +132,7 @@ def parts_of(rows):
         "comparisons": _comparison_table({key: cases for key, cases in raced.items() if cases}),
         "unraced": _listed(key for key, cases in raced.items() if not cases),
         "small leads": _small_leads(row for cases in raced.values() for row in cases),
+        "interfaces": _interface_table(row for row in rows if row["area"] == "interfaces"),
         "seeds": _seeds_table(row for row in rows if row["area"] == "seeds"),
         "defaults": _defaults_table(
             row for row in rows if row["area"] == "defaults" and "grid" not in row["benchmark"]
@@ -247,6 +250,16 @@ def _seeds_table(rows):
     figures = "slowdown", "skipvec quality", "racing quality"
     lines = [[_name(row), row["seconds"], *(_notes(row)[name] for name in figures)] for row in rows]
     return table(["Training", "Seconds", "Times racing's", "Quality", "Racing's quality"], lines, {0, 3, 4})
+
+
+def _interface_table(rows):
+    lines = []
+    for row in rows:
+        seconds = {name: float(value) for name, value in re.findall(r"(?:^|; )([^:;]+) ([\d.e-]+) s", row["notes"])}
+        others = [f"{seconds[name] / float(row['seconds']):.1f}" for name in _INTERFACES]
+        growth = _notes(row)["growth"], _notes(row)["added MB"].replace(", ", " to ")
+        lines.append([row["case"], row["seconds"], *others, f"{seconds.get('command', 0) or ''}", *growth])
+    return table(["Job", "Seconds", *_INTERFACES, "Command, seconds", "Growth", "MB"], lines, {0})
 
 
 def _grid_table(rows):
