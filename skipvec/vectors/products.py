@@ -24,7 +24,7 @@ def top_products(
         step = _SCORES_AT_ONCE // len(some)
         for start in range(0, len(matrix), step):
             row_scales = scales[start : start + step]
-            shifted = np.ascontiguousarray((matrix[start : start + step] @ halves.T).T)
+            shifted = halves @ matrix[start : start + step].T
             shifted *= row_scales
             shifted += 0.5
             shifted.clip(0, 1, out=shifted)
