@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kMostPoolSums = kVectorBytes == 64 ? 24 : 13;  // what the registers hold
 constexpr size_t kRowsAhead = 8;
+constexpr size_t kWordsInASum = 1024;  // one running sum of a whole book would round away its later words
 constexpr size_t kVectorsInLine = 64 / kVectorBytes;
 
 // One document's words.
@@ -38,25 +39,30 @@ void pool_columns(const PoolJob& job, PoolSpan words, size_t first, size_t wante
   const PoolTable& table = job.table;
   const size_t last = smaller(first + ((count - 1) * kLanes), table.dim - kLanes);
   const size_t final_word = job.ends[job.documents - 1] - 1;
-  Floats sums[count] = {};
-  for (size_t at = words.start; at < words.end; ++at) {
-    const size_t coming = job.rows[smaller(at + kRowsAhead, final_word)];
-    const float* ahead = table.matrix + (coming < table.rows ? coming * table.dim : 0);
-    const float* row = pooled_row(job, job.rows[at]);
-    if (row == nullptr) continue;
-    const Floats weight = splat(table.weights[smaller<size_t>(job.rows[at], table.rows)]);
+  Floats totals[count] = {};
+  for (size_t start = words.start; start < words.end; start += kWordsInASum) {
+    Floats sums[count] = {};
+    for (size_t at = start; at < smaller(start + kWordsInASum, words.end); ++at) {
+      const size_t coming = job.rows[smaller(at + kRowsAhead, final_word)];
+      const float* ahead = table.matrix + (coming < table.rows ? coming * table.dim : 0);
+      const float* row = pooled_row(job, job.rows[at]);
+      if (row == nullptr) continue;
+      const Floats weight = splat(table.weights[smaller<size_t>(job.rows[at], table.rows)]);
 #pragma GCC unroll 32
-    for (size_t sum = 0; sum < count; ++sum) {
-      const size_t column = sum + 1 < count ? first + (sum * kLanes) : last;
-      if (sum % kVectorsInLine == 0) prefetch_line(ahead + column);
-      const Floats values = load_floats(row + column);
-      sums[sum] += values * (squares ? values : weight);
+      for (size_t sum = 0; sum < count; ++sum) {
+        const size_t column = sum + 1 < count ? first + (sum * kLanes) : last;
+        if (sum % kVectorsInLine == 0) prefetch_line(ahead + column);
+        const Floats values = load_floats(row + column);
+        sums[sum] += values * (squares ? values : weight);
+      }
+      prefetch_line(ahead + last + kLanes - 1);
     }
-    prefetch_line(ahead + last + kLanes - 1);
+#pragma GCC unroll 32
+    for (size_t sum = 0; sum < count; ++sum) totals[sum] += sums[sum];
   }
 #pragma GCC unroll 32
   for (size_t sum = 0; sum < count; ++sum) {
-    store_floats(out + (sum + 1 < count ? first + (sum * kLanes) : last), sums[sum] * (squares ? 1 : words.share));
+    store_floats(out + (sum + 1 < count ? first + (sum * kLanes) : last), totals[sum] * (squares ? 1 : words.share));
   }
 }
 
@@ -73,13 +79,13 @@ void pool_words(const PoolJob& job, PoolSpan words, float* out) {
     return;
   }
   for (size_t column = 0; column < table.dim; ++column) {
-    float sum = 0;
+    double sum = 0;
     for (size_t at = words.start; at < words.end; ++at) {
       if (const float* row = pooled_row(job, job.rows[at])) {
         sum += row[column] * (squares ? row[column] : table.weights[smaller<size_t>(job.rows[at], table.rows)]);
       }
     }
-    out[column] = sum * (squares ? 1 : words.share);
+    out[column] = static_cast<float>(sum) * (squares ? 1 : words.share);
   }
 }
 

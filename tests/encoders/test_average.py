@@ -221,3 +221,10 @@ def test_vectors_of_integers_take_documents_of_them():
     vectors = WordVectors([17, 4, 256], np.eye(3))
     encoder = AverageEncoder(vectors, "sif", a=1, components=0, frequencies={17: 1}).fit([[4]])
     np.testing.assert_array_equal(encoder.transform([[17, 4, 99], [], [256]]), [[0.25, 0.5, 0], [0, 0, 0], [0, 0, 1]])
+
+
+@pytest.mark.parametrize("dim", [3, 37])
+def test_a_very_long_document_keeps_its_precision(dim):
+    vectors = WordVectors(["a", "b"], np.random.default_rng(0).uniform(0.1, 1, (2, dim)))
+    (found,) = AverageEncoder(vectors).fit_transform(["a a b " * 500_000])
+    np.testing.assert_allclose(found, (2 * vectors["a"] + vectors["b"]) / 3, rtol=5e-5)
