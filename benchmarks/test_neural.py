@@ -26,7 +26,8 @@ def test_encoding(race, sentences, kind):
     def in_input_order(size):
         fitted, device = encoder._fitted, torch.device("cpu")
         specials = Specials(*fitted.details.get("specials", ()))
-        text, _, table = embed(as_documents(sentences), fitted.vectors, specials, encoder._reading(fitted.tokenizer))
+        reading = encoder._reading(fitted.tokenizer, fitted.split_unknown)
+        text, _, table = embed(as_documents(sentences), fitted.vectors, specials, reading)
         rows = np.flatnonzero(text.lengths)
         batches = (text.batch(rows[start : start + size], device) for start in range(0, len(rows), size))
         network, table = encoder._network_on(device), torch.from_numpy(table)
