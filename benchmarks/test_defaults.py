@@ -114,20 +114,27 @@ def test_words_against_a_grid(race, data, raw_text, model, size):
     against_grid(race, make, grid, lambda trainer: score(trainer.fit(lines).vectors_, data), seeds)
 
 
-DOCUMENTS = {"60k words": (60, 3), "600k words": (6, 1), "4M words": (1, 1)}  # which posts, and the seeds
+# Which posts, the seeds, and the grid. The last also trains on other texts, which are not scored.
+DOCUMENTS = {
+    "60k words": (60, 3, grid_of((10, 30, 90), [1e-4, 1e-3])),
+    "600k words": (6, 1, grid_of((10, 30, 90), [1e-4, 1e-3])),
+    "4M words": (1, 1, grid_of((5, 15, 40), [1e-4])),
+    "50M words": (1, 1, grid_of((15,), [1e-4])),
+}
 
 
 @pytest.mark.parametrize("size", DOCUMENTS)
 @pytest.mark.parametrize("mode", ["dbow", "dm"])
-def test_documents_against_a_grid(race, data, mode, size):
+def test_documents_against_a_grid(race, data, raw_text, mode, size):
     """The same for posts of 20 Newsgroups, by the share of a post's five nearest that are of its group."""
-    step, seeds = DOCUMENTS[size]
+    step, seeds, grid = DOCUMENTS[size]
     texts, groups = (column[::step] for column in newsgroups(data)[0])
+    posts = list(range(len(texts)))
+    if size == "50M words":
+        texts += skipvec.Corpus(raw_text("news-us", "reviews-movies", "news-reuters", "wikipedia"), document="block")
 
     def score(trainer):
-        nearest = trainer.fit(texts).tag_vectors_.most_similar(list(range(len(texts))), 5)
+        nearest = trainer.fit(texts).tag_vectors_.most_similar(posts, 5, among=posts)
         return np.mean([groups[other] == groups[own] for own, found in enumerate(nearest) for other, _ in found])
 
-    make = functools.partial(skipvec.Doc2Vec, mode, deterministic=False)
-    grid = grid_of((5, 15, 40), [1e-4]) if size == "4M words" else grid_of((10, 30, 90), [1e-4, 1e-3])
-    against_grid(race, make, grid, score, seeds)
+    against_grid(race, functools.partial(skipvec.Doc2Vec, mode, deterministic=False), grid, score, seeds)
