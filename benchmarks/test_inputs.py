@@ -178,35 +178,3 @@ def test_input(race, text_of, request, operation, kind):
     found = race.ours(ours, rounds=15 if is_quick else 3)
     if peer is not None:
         assert agree(found, race.peer(name, peer, 15 if is_quick and operation is not glove else 1, clock))
-
-
-GROWING = {
-    "coverage": "skipvec.coverage(path, ['the history of the world'], k=4, n=3)",
-    "counts": "skipvec.count_skipgrams(path, n=3, k=2)",
-    "vectorizer": "skipvec.SkipgramVectorizer(ngram_range=(1, 2)).fit_transform(path)",
-    "word2vec": "skipvec.Word2Vec(epochs=2).fit(path)",
-    "fasttext": "skipvec.FastText(epochs=1).fit(path)",
-    "doc2vec": "skipvec.Doc2Vec(epochs=1).fit(path)",
-    "glove": "skipvec.GloVe(epochs=1).fit(path)",
-    "average": "skipvec.AverageEncoder(vectors, 'sif').fit_transform(path)",
-}
-
-
-@pytest.mark.parametrize("operation", GROWING)
-def test_growth(race, isolated, text_of, operation):
-    """Seconds, and MB above the interpreter's, for 1M and 10M words; the best of three, as fresh memory is slow."""
-    runs = []
-    for kind in ("file", "ten times"):
-        setup = f"""
-import pathlib, skipvec
-path = pathlib.Path({str(text_of("tiny").path)!r})
-vectors = skipvec.Word2Vec(epochs=1).fit({str(text_of("file").path)!r}).vectors_ if {operation == "average"} else None
-{GROWING[operation]}
-path = pathlib.Path({str(text_of(kind).path)!r})
-"""
-        runs.append(min((isolated(setup, GROWING[operation]) for _ in range(3)), key=lambda run: run["seconds"]))
-    race.record(runs[1]["seconds"])
-    small, large = (run["peak_mb"] - run["before_mb"] for run in runs)
-    race.note(
-        **{"from 1M to 10M words:": f"{runs[1]['seconds'] / runs[0]['seconds']:.1f}x the time, {small} to {large} MB"}
-    )

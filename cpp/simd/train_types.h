@@ -92,7 +92,7 @@ struct RowGroups {
 struct OwnRow {
   float* shared;
   float* copy;
-  float gain;  // see merge_copies
+  float gain;  // see settle_rows
 };
 
 // Some columns of composed words. At vectors[i] word i has two rows: as it learns, and as it was composed.

@@ -12,7 +12,7 @@ namespace {
 constexpr uint32_t kUsesOfACopy = 16;
 
 // The threads' changes add up, unless so many uses have gone into a copy that it has corrected the whole error alone.
-float gain_after(float pull) { return 1 + (5 / std::max(pull, 1.0F)); }
+float settling_gain(float pull) { return 1 + (5 / std::max(pull, 1.0F)); }
 
 }  // namespace
 
@@ -43,7 +43,7 @@ void OwnRows::settle(float pull) {
   for (const uint32_t row : due_) {
     settling_.push_back({.shared = shared_.row(row),
                          .copy = &copies_[size_t{2} * row * shared_.width],
-                         .gain = gain_after(pull * static_cast<float>(std::exchange(uses_[row], 0)))});
+                         .gain = settling_gain(pull * static_cast<float>(std::exchange(uses_[row], 0)))});
   }
   simd::kernels().settle_rows(settling_.data(), settling_.size(), shared_.width);
 }

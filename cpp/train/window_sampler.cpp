@@ -147,11 +147,11 @@ simd::Loss WindowSampler::train(RowAddresses& addresses, Rates rates, const simd
   negatives_.rows = outputs.data() + windows_.size();
   negatives_.offsets = negative_offsets_.data();
 
-  const size_t lanes = simd::kernels().vector_bytes / sizeof(float);
+  const size_t step = simd::kernels().vector_bytes / sizeof(float);
   const simd::Loss loss = simd::kernels().train_windows(
       {.objective = model_.objective,
        .frozen = model_.frozen,
-       .width = (model_.dim + lanes - 1) / lanes * lanes,
+       .width = (model_.dim + step - 1) / step * step,
        .words = addresses[kInput].data(),
        .word_count = rows_[kInput].size(),
        .composition = composition,
